@@ -13,12 +13,12 @@ include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
 
 tarn_module(base HOT BATCHES 4 USES fmt::fmt PRIVATE ICU::uc ICU::i18n OpenSSL::Crypto simdjson::simdjson simdutf::simdutf
-  ${SODIUM_LIBRARY})
+  ${SODIUM_LIBRARY} ${CMAKE_DL_LIBS})
 tarn_module(sql BATCHES 4 USES base)
-tarn_module(storage BATCHES 1 USES base)
+tarn_module(storage BATCHES 2 USES base)
 tarn_module(formats HOT BATCHES 4 USES base storage
   PRIVATE hwy::hwy simdutf::simdutf ICU::uc ZLIB::ZLIB BZip2::BZip2 ${ZSTD_LIBRARY} ${BROTLI_LIBRARY}
-    ${BROTLI_ENCODER_LIBRARY} ${LZMA_LIBRARY} ${SNAPPY_LIBRARY} ${CMAKE_DL_LIBS})
+    ${BROTLI_ENCODER_LIBRARY} ${LZMA_LIBRARY} ${SNAPPY_LIBRARY})
 tarn_module(engine HOT BATCHES 3 USES base storage formats PRIVATE ${DUCKDB_LIBRARY})
 # First, because the environment has another Thrift.
 target_include_directories(engine SYSTEM BEFORE PRIVATE ${DUCKDB_INCLUDE_DIRS})
@@ -36,4 +36,4 @@ add_executable(tarn src/cli/main.cpp)
 target_link_libraries(tarn PRIVATE cli)
 
 add_subdirectory(tests)
-include(cmake/orc_plugin.cmake)
+include(cmake/plugins.cmake)

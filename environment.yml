@@ -34,12 +34,19 @@ dependencies:
   - cpp-httplib=0.43.2
   - jwt-cpp=0.7
   - libsodium=1.0
+  # The clouds' SDKs, each behind a plugin
+  - aws-sdk-cpp=1.11
+  - azure-storage-blobs-cpp=12
+  - azure-identity-cpp=1
+  - libgoogle-cloud-storage-devel=3
+  - libgoogle-cloud-pubsub-devel=3
   # Tests and benchmarks
   - gtest=1.17
   - pytest=9
   - pexpect=4.9
-  - pyarrow=25
+  - pyarrow=23 # the newest that shares its libraries with Google's headers
   - python-duckdb=1.5.1
+  - duckdb-extension-httpfs=1.5.1
   # Linters
   - clang-tools=22.1
   - clang-22=22.1 # for the built-in headers that clang-tidy needs

@@ -51,6 +51,7 @@ inline constexpr ErrorKind kInvalidArgument{100044, "22023"};
 inline constexpr ErrorKind kNumberOutOfRange{100046, "22003"};
 inline constexpr ErrorKind kBadJson{100069, "22P02"};
 inline constexpr ErrorKind kStorage{100112, "22000"};
+inline constexpr ErrorKind kStorageAccess{91003, "22000"};  // no fault of a file, so never skipped as one
 
 // SQL and JSON may nest this deep, and one value may be this large.
 inline constexpr std::size_t kMaxNesting = 1000;

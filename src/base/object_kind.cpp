@@ -20,6 +20,7 @@ std::string_view kind_name(ObjectKind kind) {
     case ObjectKind::User: return "User";
     case ObjectKind::Role: return "Role";
     case ObjectKind::DatabaseRole: return "Database role";
+    case ObjectKind::Integration: return "Integration";
   }
   std::unreachable();
 }

@@ -21,6 +21,7 @@ enum class ObjectKind : std::uint8_t {
   User,
   Role,
   DatabaseRole,
+  Integration,
 };
 
 // As messages spell it: "File format".

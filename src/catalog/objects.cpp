@@ -26,6 +26,7 @@ ObjectKind CatalogObject::kind() const {
                         [](const UserDefinition&) { return ObjectKind::User; },
                         [](const RoleDefinition&) { return ObjectKind::Role; },
                         [](const DatabaseRoleDefinition&) { return ObjectKind::DatabaseRole; },
+                        [](const IntegrationDefinition&) { return ObjectKind::Integration; },
                         [](const StageDefinition&) { return ObjectKind::Stage; },
                         [](const ExternalTableDefinition&) { return ObjectKind::ExternalTable; },
                     },

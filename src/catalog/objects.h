@@ -63,6 +63,50 @@ struct FileFormatDefinition {
   FormatSpec spec;
 };
 
+// Lets stages use the server's identity in a cloud, within some locations.
+struct StorageIntegration {
+  std::string provider;  // S3, S3GOV, S3CHINA, AZURE or GCS
+  std::vector<std::string> allowed_locations;
+  std::vector<std::string> blocked_locations;
+  std::string aws_role_arn;
+  std::string aws_external_id;
+  std::string aws_object_acl;
+  std::string azure_tenant_id;
+};
+
+// A queue that a bucket's events arrive on, which the server reads as itself.
+struct NotificationIntegration {
+  std::string provider;  // AWS_SQS, AZURE_STORAGE_QUEUE or GCP_PUBSUB
+  std::string queue;     // its ARN, URI or subscription name
+  std::string aws_role_arn;
+  std::string aws_external_id;
+  std::string azure_tenant_id;
+};
+
+struct IntegrationDefinition {
+  bool enabled = true;
+  std::variant<StorageIntegration, NotificationIntegration> purpose;
+  Properties properties;
+};
+
+// How an external stage reaches its bucket.
+struct BucketOptions {
+  std::optional<ObjectId> integration;
+  std::string endpoint;  // as it was written
+  std::string aws_key_id;
+  std::string aws_role_arn;
+  std::string aws_external_id;
+  std::string sealed_secrets;  // the rest of CREDENTIALS, under the lake's secret key
+  std::string encryption;      // of the files that Tarn writes
+  std::string kms_key;
+};
+
+// Where a bucket's events come from. With neither member, those of S3 come from the account's SQS integrations.
+struct EventChannel {
+  std::optional<ObjectId> integration;
+  std::string aws_sns_topic;
+};
+
 struct StageDefinition {
   std::string url;         // empty for an internal stage
   ObjectName format_name;  // fully qualified; if empty, `format` applies
@@ -71,6 +115,8 @@ struct StageDefinition {
   bool auto_refresh = false;
   Properties copy_options;
   Properties properties;
+  BucketOptions bucket;
+  EventChannel events;
 };
 
 struct ExternalColumn {
@@ -97,7 +143,9 @@ struct ExternalTableDefinition {
   FormatSpec format;
   std::vector<ExternalColumn> columns;
   std::optional<std::string> pattern;
-  bool auto_refresh = false;
+  // If it is not written out, a table over a bucket follows events where some are wired up, and no other is watched.
+  std::optional<bool> auto_refresh;
+  EventChannel events;
   // A file of such a table stores its partition's JSON text after its partition values.
   bool user_specified_partitions = false;
   std::vector<Partition> partitions;
@@ -204,7 +252,7 @@ struct CatalogObject {
   using Definition =
       std::variant<DatabaseDefinition, SchemaDefinition, WarehouseDefinition, ViewDefinition, FileFormatDefinition,
                    StageDefinition, ExternalTableDefinition, TableDefinition, SequenceDefinition, FunctionDefinition,
-                   AccountDefinition, UserDefinition, RoleDefinition, DatabaseRoleDefinition>;
+                   AccountDefinition, UserDefinition, RoleDefinition, DatabaseRoleDefinition, IntegrationDefinition>;
 
   ObjectId id = 0;
   ObjectId parent = kAccountId;

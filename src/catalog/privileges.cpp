@@ -109,7 +109,8 @@ std::span<const Privilege> privileges_on(ObjectKind kind) {
     case ObjectKind::User: return kOnUser;
     case ObjectKind::FileFormat:
     case ObjectKind::Sequence:
-    case ObjectKind::Function: return kUsageAlone;
+    case ObjectKind::Function:
+    case ObjectKind::Integration: return kUsageAlone;
     case ObjectKind::Role:
     case ObjectKind::DatabaseRole: return {};
   }
@@ -131,6 +132,7 @@ Privilege privilege_to_create(ObjectKind kind) {
     case ObjectKind::Function: return CreateFunction;
     case ObjectKind::Role: return CreateRole;
     case ObjectKind::DatabaseRole: return CreateDatabaseRole;
+    case ObjectKind::Integration: return CreateIntegration;
     case ObjectKind::Account: throw errors::unsupported("CREATE ACCOUNT");
   }
   std::unreachable();

@@ -39,8 +39,8 @@ enum class Privilege : std::uint8_t {
   CreateStage,
   CreateSequence,
   CreateFunction,
-  // These are for features that Tarn lacks.
   CreateIntegration,
+  // These are for features that Tarn lacks.
   CreateExternalVolume,
   CreateShare,
   ImportShare,

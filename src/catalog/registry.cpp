@@ -12,11 +12,6 @@ RowSourcePtr as_rows(const RegistryChange& change) {
   const auto object = [&change, added](std::size_t row) -> const ObjectInfo& {
     return row < added ? change.added[row].object : change.failed[row - added].object;
   };
-  const auto of_added = [&change, added](std::string FileEntry::* member) {
-    return [&change, added, member](std::size_t row) {
-      return Value::of_bytes(row < added ? change.added[row].*member : "");
-    };
-  };
   return computed_rows(
       added + change.failed.size(),
       {
@@ -24,8 +19,11 @@ RowSourcePtr as_rows(const RegistryChange& change) {
           {"size", kCounterType, [=](std::size_t row) { return Value::of_integer(object(row).size); }},
           {"modified", kInstantType, [=](std::size_t row) { return Value::of_integer(object(row).modified_nanos); }},
           {"etag", SqlType::text(), [=](std::size_t row) { return Value::of_bytes(object(row).etag); }},
-          {"md5", SqlType::text(), of_added(&FileEntry::md5)},
-          {"partition_values", SqlType::binary(), of_added(&FileEntry::partition)},
+          {"md5", SqlType::text(), [=](std::size_t row) { return Value::of_bytes(object(row).md5); }},
+          {"partition_values", SqlType::binary(),
+           [&change, added](std::size_t row) {
+             return Value::of_bytes(row < added ? change.added[row].partition : "");
+           }},
           {"failure", SqlType::text(),
            [&change, added](std::size_t row) {
              return row < added ? Value() : Value::of_bytes(change.failed[row - added].reason);
@@ -74,8 +72,8 @@ FileList load_files(CatalogTables& tables, ObjectId owner, std::int64_t version)
     for (std::size_t row = 0; row < count; ++row) {
       const auto text = [&](std::size_t column) { return std::string(columns[column].get<std::string_view>(row)); };
       const auto number = [&](std::size_t column) { return static_cast<std::int64_t>(columns[column].integer(row)); };
-      files.push_back(
-          {{text(0), static_cast<std::uint64_t>(number(1)), number(2), text(3)}, text(4), text(5), number(6)});
+      files.push_back({ObjectInfo{text(0), static_cast<std::uint64_t>(number(1)), number(2), text(3), text(4)}, text(5),
+                       number(6)});
     }
   });
   const auto key = [](const FileEntry& file) -> const std::string& { return file.object.key; };

@@ -4,9 +4,9 @@
 
 namespace tarn {
 
-StageStores::StageStores(const DataDirectory& directory, const std::optional<std::vector<std::string>>& allowed_folders)
-    : directory_(directory) {
-  if (allowed_folders) confinement_ = std::make_shared<Confinement>(*allowed_folders, directory.root());
+StageStores::StageStores(const DataDirectory& directory, const StorageOptions& options)
+    : directory_(directory), cloud_options_(options.cloud) {
+  if (options.allowed_folders) confinement_ = std::make_shared<Confinement>(*options.allowed_folders, directory.root());
 }
 
 std::shared_ptr<const ObjectStore> StageStores::internal(ObjectId stage) const {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/overloaded.h"
 #include "base/structure.h"
 #include "base/text.h"
 
@@ -76,13 +77,39 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WarehouseDefinition, suspended, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ViewDefinition::Column, name, comment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ViewDefinition, statement, query, columns, secure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FileFormatDefinition, spec)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StorageIntegration, provider, allowed_locations, blocked_locations,
+                                                aws_role_arn, aws_external_id, aws_object_acl, azure_tenant_id)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NotificationIntegration, provider, queue, aws_role_arn, aws_external_id,
+                                                azure_tenant_id)
+
+void to_json(Json& stored, const IntegrationDefinition& integration) {
+  stored = {{"enabled", integration.enabled}, {"properties", integration.properties}};
+  std::visit(Overloaded{[&](const StorageIntegration& storage) { stored["storage"] = storage; },
+                        [&](const NotificationIntegration& notification) { stored["notification"] = notification; }},
+             integration.purpose);
+}
+
+void from_json(const Json& stored, IntegrationDefinition& integration) {
+  stored.at("enabled").get_to(integration.enabled);
+  stored.at("properties").get_to(integration.properties);
+  if (stored.contains("storage")) {
+    integration.purpose = stored.at("storage").get<StorageIntegration>();
+  } else {
+    integration.purpose = stored.at("notification").get<NotificationIntegration>();
+  }
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BucketOptions, integration, endpoint, aws_key_id, aws_role_arn,
+                                                aws_external_id, sealed_secrets, encryption, kms_key)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EventChannel, integration, aws_sns_topic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StageDefinition, url, format_name, format, directory_enabled,
-                                                auto_refresh, copy_options, properties)
+                                                auto_refresh, copy_options, properties, bucket, events)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExternalColumn, name, type, expression, not_null, primary_key, unique,
                                                 comment, partition_index)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExternalTableDefinition::Partition, location, values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExternalTableDefinition, stage, stage_url, path, named_format, format,
-                                                columns, pattern, auto_refresh, user_specified_partitions, partitions)
+                                                columns, pattern, auto_refresh, events, user_specified_partitions,
+                                                partitions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TableColumn, name, type, not_null, primary_key, unique, comment,
                                                 default_expression, identity, number)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TableDefinition, transient, columns, next_column_number, properties)

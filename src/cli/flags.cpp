@@ -130,7 +130,8 @@ void add_limit_flags(CLI::App& app, ServeCommand& command) {
 void add_serve_flags(CLI::App& app, ServeCommand& command) {
   add_lake_flags(app, command.lake);
   add_network_flags(app, command.http);
-  app.add_option("--allow-local", *command.lake.allowed_folders, "Allow file:// URLs within this folder; repeatable")
+  app.add_option("--allow-local", *command.lake.storage.allowed_folders,
+                 "Allow file:// URLs within this folder; repeatable")
       ->type_name("DIR")
       ->allow_extra_args(false)
       ->check(CLI::Validator(CLI::ExistingDirectory).description(""));

@@ -9,7 +9,7 @@
 namespace tarn::cli {
 
 struct ServeCommand {
-  LakeOptions lake{.allowed_folders = std::vector<std::string>()};
+  LakeOptions lake{.storage = {.allowed_folders = std::vector<std::string>()}};
   server::HttpOptions http;
   server::Limits limits;
   server::Level log_level = server::Level::Info;

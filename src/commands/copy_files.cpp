@@ -153,7 +153,7 @@ void copy_file(const FileCopy& copy, ObjectWriter& target, Activity& activity) {
   const ByteStreamPtr source = stream_object(copy.store->open(copy.file), activity);
   std::string buffer(1 << 18, '\0');
   while (const std::size_t count = source->read(buffer)) target.write({buffer.data(), count});
-  target.commit(IfExists::Replace);
+  target.commit();
 }
 
 }  // namespace
@@ -171,7 +171,7 @@ RowSourcePtr run(Command& command, const ast::CopyFiles& statement) {
   for (const FileCopy& copy : copies) {
     activity.throw_if_cancelled();
     const std::string key = as_folder(statement.target.path) + copy.new_name;
-    copy_file(copy, *target.store()->create(key), activity);
+    copy_file(copy, *target.store()->create(key, IfExists::Replace), activity);
     rows.push_back({text(key)});
   }
   if (options.detailed_output) return fixed_rows(text_columns({"file"}), std::move(rows));

@@ -209,6 +209,7 @@ RowSourcePtr run(Command& command, const ast::Describe& statement) {
         return describe_function(plan::without_hidden_text(object, command.rights())->as<FunctionDefinition>());
       },
       [&](const UserDefinition&) { return describe_user(command, *object); },
+      [&](const IntegrationDefinition&) -> RowSourcePtr { throw errors::unsupported("integrations"); },
       []<class Empty>(const Empty&) -> RowSourcePtr
         requires std::is_empty_v<Empty>
       { throw errors::unsupported("DESCRIBE ROLE"); },

@@ -108,7 +108,7 @@ bool apply_table_options(const Command& command, CatalogObject& object, const Op
       throw errors::unknown_option(option.name, "EXTERNAL TABLE").at(option.span);
     }
   }
-  if (table.auto_refresh && table.user_specified_partitions) {
+  if (table.auto_refresh == true && table.user_specified_partitions) {
     throw errors::unsupported("AUTO_REFRESH with user-specified partitions");
   }
   return refresh_on_create && !table.user_specified_partitions;

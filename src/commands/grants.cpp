@@ -240,7 +240,7 @@ class GrantChange {
   void stop_auto_refresh(ObjectId id) {
     CatalogObject object = *snapshot().get(id);
     if (auto* table = std::get_if<ExternalTableDefinition>(&object.definition);
-        table != nullptr && table->auto_refresh) {
+        table != nullptr && table->auto_refresh != false) {
       table->auto_refresh = false;
       transaction_.update(std::move(object));
     } else if (kind_ == ObjectKind::Database) {

@@ -11,7 +11,7 @@ namespace tarn {
 
 Lake::Lake(const LakeOptions& options)
     : directory_(options.data_directory),
-      stores_(std::make_unique<StageStores>(directory_, options.allowed_folders)),
+      stores_(std::make_unique<StageStores>(directory_, options.storage)),
       engine_({directory_.database_file(), directory_.spill_folder(), options.threads, options.memory_limit}),
       catalog_(directory_, *stores_, engine_),
       query_log_(std::make_unique<plan::QueryLog>()),

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "catalog/catalog.h"
+#include "catalog/storage_options.h"
 
 namespace tarn {
 
@@ -19,8 +20,8 @@ class QueryLog;
 struct LakeOptions {
   std::optional<std::string> data_directory;  // none: a temporary lake
   std::optional<std::size_t> threads;
-  std::optional<std::uint64_t> memory_limit;                   // in bytes
-  std::optional<std::vector<std::string>> allowed_folders;     // for file:// URLs; none: any
+  std::optional<std::uint64_t> memory_limit;  // in bytes
+  StorageOptions storage;
   std::uint64_t kept_result_bytes = std::uint64_t{256} << 20;  // for RESULT_SCAN
 };
 

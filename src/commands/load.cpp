@@ -124,7 +124,9 @@ class Load {
       rows_ = read(objects, plan::OnFailure::Throw, plan::FieldErrors::Eager, *log);
       return log;
     } catch (const SqlError& error) {
-      if (error.kind() == errors::kCancelled || (!forgives && !log->met_bad_value)) throw;
+      if (error.kind() == errors::kCancelled || error.kind() == errors::kStorageAccess ||
+          (!forgives && !log->met_bad_value))
+        throw;
     }
     log = std::make_unique<ScanLog>();
     rows_ = read(objects, forgives ? plan::OnFailure::Null : plan::OnFailure::Throw, plan::FieldErrors::Deferred, *log);

@@ -47,7 +47,7 @@ void apply(const Command& command, CatalogObject& object, const Options& written
       properties[option.name] = std::to_string(option.as_integer(0, 90));
     }
   };
-  const auto set_switch = [&](std::string_view name, bool& member) {
+  const auto set_switch = [&](std::string_view name, auto& member) {
     for (const Option& option : options) {
       if (option.name != name) throw unknown_option(option, object.kind());
       member = option.as_bool();
@@ -71,9 +71,10 @@ void apply(const Command& command, CatalogObject& object, const Options& written
         format.spec = creating ? make_format_spec(options) : alter_format_spec(format.spec, options);
       },
       [&](StageDefinition&) { apply_options(command, object, options, creating); },
+      [&](IntegrationDefinition&) { throw errors::unsupported("integrations"); },
       [&](ExternalTableDefinition& table) {
         set_switch("AUTO_REFRESH", table.auto_refresh);
-        if (table.auto_refresh && table.user_specified_partitions) {
+        if (table.auto_refresh == true && table.user_specified_partitions) {
           throw errors::unsupported("AUTO_REFRESH with user-specified partitions");
         }
       },

@@ -51,10 +51,10 @@ RegistryChange directory_changes(Command& command, const plan::StageAccess& stag
     const std::optional<std::string> md5 = content_md5(*stage.store(), file.object, activity);
     const FileEntry* known = find_file(registered, file.object.key);
     if (!md5 ||
-        (known != nullptr && known->md5 == *md5 && known->object.modified_nanos == file.object.modified_nanos)) {
+        (known != nullptr && known->object.md5 == *md5 && known->object.modified_nanos == file.object.modified_nanos)) {
       unchanged.push_back(file.object.key);
     }
-    file.md5 = md5.value_or("");
+    file.object.md5 = md5.value_or("");
   }
   std::erase_if(change.added,
                 [&](const FileEntry& file) { return std::ranges::binary_search(unchanged, file.object.key); });

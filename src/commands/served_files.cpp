@@ -103,7 +103,7 @@ Upload::Upload(Lake& lake, std::string_view token, std::string_view name) {
 bool Upload::is_needless() const { return if_exists_ == IfExists::Keep && store_->find(key_); }
 
 ObjectWriter& Upload::writer() {
-  if (!writer_) writer_ = store_->create(key_);
+  if (!writer_) writer_ = store_->create(key_, if_exists_);
   return *writer_;
 }
 
@@ -118,7 +118,7 @@ PutOutcome Upload::finish(std::string_view sha256) {
   if (!sha256.empty() && sha256 != of_nothing && sha256 != to_base64(digest_.finish())) {
     throw SqlError(errors::kStorage, fmt::format("The bytes of '{}' do not match their SHA-256 digest.", key_));
   }
-  return writing(key_, [&] { return writer().commit(if_exists_); });
+  return writing(key_, [&] { return writer().commit(); });
 }
 
 }  // namespace tarn

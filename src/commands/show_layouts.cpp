@@ -427,6 +427,7 @@ ShowLayout columns_of(ObjectKind kind) {
     case ObjectKind::Function: return function_columns();
     case ObjectKind::Role:
     case ObjectKind::DatabaseRole: return role_columns(kind);
+    case ObjectKind::Integration:
     case ObjectKind::Account:
     case ObjectKind::User: break;
   }

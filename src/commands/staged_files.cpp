@@ -120,9 +120,10 @@ Row upload(const fs::path& path, const ObjectStore& stage, const std::string& fo
   std::uint64_t stored = 0;
   bool skipped = !options.overwrite && stage.find(folder + target);
   if (!skipped) {
-    const std::unique_ptr<ObjectWriter> writer = stage.create(folder + target);
+    const std::unique_ptr<ObjectWriter> writer =
+        stage.create(folder + target, options.overwrite ? IfExists::Replace : IfExists::Keep);
     stored = copy(*(compresses ? gzip(std::move(bytes)) : std::move(bytes)), *writer);
-    skipped = writer->commit(options.overwrite ? IfExists::Replace : IfExists::Keep) == PutOutcome::AlreadyExists;
+    skipped = writer->commit() == PutOutcome::AlreadyExists;
   }
   return {text(name),
           text(target),
@@ -232,9 +233,9 @@ RowSourcePtr run(Command& command, const ast::Get& statement) {
   const LocalStore local(folder, LocalStore::MissingFolder::IsEmpty);
   std::vector<Row> rows;
   for (const ObjectInfo& file : files) {
-    const std::unique_ptr<ObjectWriter> writer = local.create(base_name(file.key));
+    const std::unique_ptr<ObjectWriter> writer = local.create(base_name(file.key), IfExists::Replace);
     copy(*stream_object(stage.store()->open(file), activity), *writer);
-    writer->commit(IfExists::Replace);
+    writer->commit();
     rows.push_back({text(base_name(file.key)), integer(file.size), text("DOWNLOADED"), text("")});
   }
   std::vector<ColumnInfo> columns = text_columns({"file", "size", "status", "message"});

@@ -36,7 +36,7 @@ UnpublishedFile UnloadedFiles::create(const std::string& sub_path, std::size_t w
     name += fmt::format("_0_{}_{}{}", writer, next_numbers_[{sub_path, writer}]++, names_.extension);
   }
   // Not within the braces: if it threw there, GCC 14 would destroy the name twice.
-  std::unique_ptr<ObjectWriter> object = store_.create(names_.folder + name);
+  std::unique_ptr<ObjectWriter> object = store_.create(names_.folder + name, if_exists_);
   return {{name}, std::move(object)};
 }
 
@@ -65,7 +65,7 @@ std::vector<UnloadedFile> UnloadedFiles::publish(Activity& activity) {
 }
 
 void UnloadedFiles::commit(const UnpublishedFile& file) {
-  if (file.object->commit(if_exists_) == PutOutcome::AlreadyExists) {
+  if (file.object->commit() == PutOutcome::AlreadyExists) {
     throw files_already_exist(names_.folder + file.file.name);
   }
   const std::scoped_lock lock(mutex_);

@@ -11,7 +11,6 @@ namespace tarn {
 
 struct FileEntry {
   ObjectInfo object;
-  std::string md5;        // empty if it was not computed
   std::string partition;  // an encoded ARRAY of the partition values, or empty
   std::int64_t registered_nanos = 0;
 };

@@ -77,7 +77,13 @@ ScanContext::ScanContext(const ScanSource& source, std::vector<FieldRequest> fie
   if (const auto binary = parse_binary_format(format.binary_format)) cast_settings.binary_input_format = *binary;
 }
 
+std::shared_ptr<const ObjectReader> ScanContext::open(const ObjectInfo& file) const {
+  return reads ? reads->open(file) : source.store->open(file);
+}
+
 void ScanContext::report(ScanFault fault) const {
+  if (fault.error.kind() == errors::kStorageAccess || fault.error.kind() == errors::kCancelled)
+    throw SqlError(fault.error);
   // Snowflake skips bad data only in external tables, not in queries of a stage.
   const bool skips = source.forgives_faults || (source.settings.strict && !source.is_live_listing);
   if (!skips || fault.error.kind() == errors::kLimitExceeded) throw fault.located();

@@ -96,7 +96,9 @@ struct ScanSource {
 struct ScanContext {
   ScanContext(const ScanSource& source, std::vector<FieldRequest> fields, ScanLog& log, Activity& activity);
 
-  // Bad data fails the query; in strict mode it is logged, and the reader skips it. A limit always fails.
+  std::shared_ptr<const ObjectReader> open(const ObjectInfo& file) const;
+  // Bad data fails the query; in strict mode it is logged, and the reader skips it. A limit, or a
+  // bucket that cannot be read, always fails.
   void report(ScanFault fault) const;
   // Finishes a row whose value cannot be cast, as its request says. `error` is called only if it is needed.
   void bad_value(const FieldRequest& field, const std::function<SqlError()>& error, ColumnWriter& out,
@@ -110,6 +112,7 @@ struct ScanContext {
   std::vector<FieldRequest> fields;
   ScanLog& log;
   Activity& activity;
+  std::unique_ptr<ReadPlan> reads;  // null if the files were not announced
 };
 
 // A large file, cut so that several threads can read it.

@@ -9,7 +9,7 @@ namespace tarn {
 
 TextFile open_text_file(const ObjectInfo& file, const ScanContext& context, Activity& progress) {
   const FileFormat& format = context.source.format;
-  const std::shared_ptr<const ObjectReader> reader = context.source.store->open(file);
+  const std::shared_ptr<const ObjectReader> reader = context.open(file);
   ByteStreamPtr stream = stream_object(reader, progress);
   std::string head = peek(stream, kMagicBytes);
 

@@ -17,6 +17,7 @@ std::optional<ObjectKind> parent_kind(ObjectKind kind) {
     case ObjectKind::Account:
     case ObjectKind::Database:
     case ObjectKind::Warehouse:
+    case ObjectKind::Integration:
     case ObjectKind::User:
     case ObjectKind::Role: return std::nullopt;
     case ObjectKind::Schema:

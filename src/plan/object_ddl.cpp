@@ -218,7 +218,7 @@ class DdlWriter {
     if (!partition_by.empty()) lines.push_back(fmt::format("partition by ({})", join(partition_by, ", ")));
     if (table.user_specified_partitions) lines.emplace_back("partition_type=user_specified");
     lines.push_back("location=" + location_of(object));
-    lines.push_back(fmt::format("auto_refresh={}", table.auto_refresh));
+    lines.push_back(fmt::format("auto_refresh={}", table.auto_refresh.value_or(false)));
     if (table.pattern) lines.push_back("pattern=" + print_string_literal(*table.pattern));
     const std::string format = table.named_format
                                    ? "FORMAT_NAME = " + spell(snapshot_.full_name(*snapshot_.get(*table.named_format)))

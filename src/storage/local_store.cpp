@@ -200,8 +200,9 @@ void create_folders(const Paths& paths, const std::filesystem::path& folder) {
 // It opens its folder anew for each step, because an unload may have very many writers.
 class LocalWriter final : public ObjectWriter {
  public:
-  LocalWriter(Paths paths, const std::filesystem::path& path)
+  LocalWriter(Paths paths, const std::filesystem::path& path, IfExists if_exists)
       : paths_(std::move(paths)),
+        if_exists_(if_exists),
         path_(path),
         unfinished_(path.parent_path() / (std::string(kUnfinishedPrefix) + random_uuid())) {
     create_folders(paths_, path.parent_path());
@@ -217,7 +218,7 @@ class LocalWriter final : public ObjectWriter {
 
   void write(std::string_view bytes) override { file_.write(bytes); }
 
-  PutOutcome commit(IfExists if_exists) override {
+  PutOutcome commit() override {
     file_.sync();
     if (S_ISDIR(paths_.status_of(path_, "write").st_mode)) {
       throw SqlError(errors::kStorage, fmt::format("Cannot write '{}': it is a folder.", path_.native()));
@@ -225,7 +226,7 @@ class LocalWriter final : public ObjectWriter {
     const FileDescriptor folder = paths_.open_folder(path_.parent_path());
     const std::string from = unfinished_.filename();
     const std::string to = path_.filename();
-    const int failed = if_exists == IfExists::Replace
+    const int failed = if_exists_ == IfExists::Replace
                            ? ::renameat(folder.number(), from.c_str(), folder.number(), to.c_str())
                            : ::linkat(folder.number(), from.c_str(), folder.number(), to.c_str(), 0);
     if (failed != 0 && errno == EEXIST) return PutOutcome::AlreadyExists;
@@ -238,6 +239,7 @@ class LocalWriter final : public ObjectWriter {
 
  private:
   Paths paths_;
+  IfExists if_exists_;
   std::filesystem::path path_;
   std::filesystem::path unfinished_;
   FileDescriptor file_;
@@ -282,14 +284,14 @@ std::unique_ptr<ObjectReader> LocalStore::open(const ObjectInfo& object) const {
   return std::make_unique<LocalReader>(FileDescriptor(number, path), object);
 }
 
-std::unique_ptr<ObjectWriter> LocalStore::create(const std::string& key) const {
+std::unique_ptr<ObjectWriter> LocalStore::create(const std::string& key, IfExists if_exists) const {
   check_writable_key(key);
   for (std::size_t slash = key.find('/'); slash != std::string::npos; slash = key.find('/', slash + 1)) {
     if (!find(key.substr(0, slash))) continue;
     throw SqlError(errors::kStorage, fmt::format("Cannot write '{}': '{}' is a file, and cannot be a folder too.", key,
                                                  key.substr(0, slash)));
   }
-  return std::make_unique<LocalWriter>(Paths{confinement_}, root_ + key);
+  return std::make_unique<LocalWriter>(Paths{confinement_}, root_ + key, if_exists);
 }
 
 void LocalStore::remove(const std::string& key) const {

@@ -17,9 +17,10 @@ class LocalStore final : public ObjectStore {
   std::vector<ObjectInfo> list(std::string_view prefix, Activity& activity) const override;
   std::optional<ObjectInfo> find(const std::string& key) const override;
   std::unique_ptr<ObjectReader> open(const ObjectInfo& object) const override;
-  std::unique_ptr<ObjectWriter> create(const std::string& key) const override;
+  std::unique_ptr<ObjectWriter> create(const std::string& key, IfExists if_exists) const override;
   void remove(const std::string& key) const override;
   std::string url(std::string_view key) const override;
+  std::optional<std::string> local_folder() const override { return root_; }
 
  private:
   std::string root_;  // ends in a slash

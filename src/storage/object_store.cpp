@@ -7,12 +7,35 @@
 #include "base/binary_text.h"
 
 namespace tarn {
+namespace {
+
+class OpenWhenAsked final : public ReadPlan {
+ public:
+  explicit OpenWhenAsked(const ObjectStore& store) : store_(store) {}
+  std::shared_ptr<const ObjectReader> open(const ObjectInfo& object) override { return store_.open(object); }
+
+ private:
+  const ObjectStore& store_;
+};
+
+}  // namespace
+
+std::unique_ptr<ReadPlan> ObjectStore::plan_reads(std::vector<const ObjectInfo*> /*files*/, ReadOrder /*order*/,
+                                                  const Activity& /*activity*/) const {
+  return std::make_unique<OpenWhenAsked>(*this);
+}
+
+std::optional<std::string> ObjectStore::signed_url(const std::string& /*key*/,
+                                                   std::chrono::seconds /*lifetime*/) const {
+  return std::nullopt;
+}
 
 StaleObject::StaleObject(const std::string& key, bool deleted)
     : SqlError(errors::kStorage, fmt::format("File '{}' was {}.", key, deleted ? "deleted" : "overwritten")),
       deleted_(deleted) {}
 
 std::optional<std::string> content_md5(const ObjectStore& store, const ObjectInfo& object, Activity& activity) {
+  if (!object.md5.empty()) return object.md5;
   try {
     const std::unique_ptr<ObjectReader> reader = store.open(object);
     Digest digest(DigestKind::Md5);

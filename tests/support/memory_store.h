@@ -11,9 +11,9 @@ namespace tarn::test {
 
 inline PutOutcome put(const ObjectStore& store, const std::string& key, std::string_view bytes,
                       IfExists if_exists = IfExists::Replace) {
-  const std::unique_ptr<ObjectWriter> writer = store.create(key);
+  const std::unique_ptr<ObjectWriter> writer = store.create(key, if_exists);
   writer->write(bytes);
-  return writer->commit(if_exists);
+  return writer->commit();
 }
 
 class MemoryStore final : public ObjectStore {
@@ -42,8 +42,8 @@ class MemoryStore final : public ObjectStore {
     return std::make_unique<Reader>(found->second.bytes);
   }
 
-  std::unique_ptr<ObjectWriter> create(const std::string& key) const override {
-    return std::make_unique<Writer>(*this, key);
+  std::unique_ptr<ObjectWriter> create(const std::string& key, IfExists if_exists) const override {
+    return std::make_unique<Writer>(*this, key, if_exists);
   }
 
   void remove(const std::string& key) const override {
@@ -72,11 +72,12 @@ class MemoryStore final : public ObjectStore {
 
   class Writer final : public ObjectWriter {
    public:
-    Writer(const MemoryStore& store, std::string key) : store_(store), key_(std::move(key)) {}
+    Writer(const MemoryStore& store, std::string key, IfExists if_exists)
+        : store_(store), key_(std::move(key)), if_exists_(if_exists) {}
     void write(std::string_view bytes) override { *bytes_ += bytes; }
-    PutOutcome commit(IfExists if_exists) override {
+    PutOutcome commit() override {
       const std::scoped_lock lock(store_.mutex_);
-      if (if_exists == IfExists::Keep && store_.objects_.contains(key_)) return PutOutcome::AlreadyExists;
+      if (if_exists_ == IfExists::Keep && store_.objects_.contains(key_)) return PutOutcome::AlreadyExists;
       const std::int64_t version = ++store_.versions_;
       store_.objects_[key_] = {{key_, bytes_->size(), version, std::to_string(version)}, bytes_};
       return PutOutcome::Stored;
@@ -85,6 +86,7 @@ class MemoryStore final : public ObjectStore {
    private:
     const MemoryStore& store_;
     std::string key_;
+    IfExists if_exists_;
     std::shared_ptr<std::string> bytes_ = std::make_shared<std::string>();
   };
 

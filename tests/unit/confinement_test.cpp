@@ -109,11 +109,11 @@ TEST_F(ConfinementTest, never_enters_the_hidden_folder) {
 }
 
 TEST_F(ConfinementTest, a_folder_that_becomes_a_link_during_a_write_gets_nothing) {
-  const std::unique_ptr<ObjectWriter> writer = store_->create("a/new");
+  const std::unique_ptr<ObjectWriter> writer = store_->create("a/new", IfExists::Replace);
   writer->write("x");
   fs::rename(allowed_ / "a", allowed_ / "b");
   fs::create_symlink("../private", allowed_ / "a");
-  EXPECT_TRUE(fails_with("--allow-local", [&] { writer->commit(IfExists::Replace); }));
+  EXPECT_TRUE(fails_with("--allow-local", [&] { writer->commit(); }));
   EXPECT_EQ(entries_in("private"), 1);
 }
 

@@ -38,7 +38,7 @@ TEST_F(LocalStoreTest, no_key_climbs_out_of_the_folder) {
     EXPECT_EQ(keys(key), Keys{}) << key;
     EXPECT_FALSE(store_.find(key)) << key;
     EXPECT_THROW(store_.open({key, outside.size, outside.modified_nanos}), StaleObject) << key;
-    EXPECT_THROW(store_.create(key), SqlError) << key;
+    EXPECT_THROW(store_.create(key, IfExists::Replace), SqlError) << key;
     store_.remove(key);
   }
   EXPECT_EQ(keys(".."), Keys{});

@@ -51,7 +51,15 @@ struct SharedState final : duckdb::GlobalTableFunctionState {
         context(data.scan.source, fields_among(columns), data.running.log, data.running.activity),
         bounds(std::ranges::any_of(columns, numbers_rows) ? FieldBounds() : data.bounds),
         queue(*data.scan.files, data.kept),
-        most_threads(data.kept.size() + data.kept_bytes() / (FileQueue::kSplitBytes / 4)) {}
+        most_threads(data.kept.size() + data.kept_bytes() / (FileQueue::kSplitBytes / 4)) {
+    std::vector<const ObjectInfo*> files;
+    files.reserve(data.kept.size());
+    for (const std::uint32_t file : data.kept) files.push_back(&(*data.scan.files)[file].object);
+    const FileType type = context.source.format.type;
+    const ReadOrder order =
+        type == FileType::Parquet || type == FileType::Orc ? ReadOrder::FooterFirst : ReadOrder::FromStart;
+    context.reads = context.source.store->plan_reads(std::move(files), order, context.activity);
+  }
 
   duckdb::idx_t MaxThreads() const override { return std::max<duckdb::idx_t>(most_threads, 1); }
 

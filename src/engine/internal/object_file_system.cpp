@@ -23,7 +23,10 @@ class ObjectFileSystem final : public duckdb::FileSystem {
   // COPY asks this of its target, which for Tarn is only a name.
   bool FileExists(const std::string&, duckdb::optional_ptr<duckdb::FileOpener>) override { return false; }
   bool CanSeek() override { return true; }
-  bool OnDiskFile(duckdb::FileHandle&) override { return true; }
+  // If not, the Parquet reader asks for whole column chunks at once.
+  bool OnDiskFile(duckdb::FileHandle& handle) override {
+    return !handle.Cast<ObjectHandle>().object.reader->is_remote();
+  }
   duckdb::timestamp_t GetLastModifiedTime(duckdb::FileHandle&) override { return duckdb::timestamp_t(0); }
 
   std::int64_t GetFileSize(duckdb::FileHandle& handle) override {

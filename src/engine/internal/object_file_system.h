@@ -13,7 +13,7 @@ inline constexpr const char* kObjectFolder = "/tarn-objects/";
 
 // Must outlive the handles that DuckDB opens on it.
 struct SharedObject {
-  std::unique_ptr<ObjectReader> reader;
+  std::shared_ptr<const ObjectReader> reader;
   std::uint64_t size = 0;
 
   duckdb::OpenFileInfo open_info();

@@ -49,8 +49,7 @@ class ParquetFile final : public FileParts {
  public:
   ParquetFile(duckdb::ClientContext& client, const ScanContext& context, const FieldBounds& bounds,
               const ObjectInfo& file)
-      : object_{context.source.store->open(file), file.size},
-        reader(client, object_.open_info(), duckdb::ParquetOptions()) {
+      : object_{context.open(file), file.size}, reader(client, object_.open_info(), duckdb::ParquetOptions()) {
     std::vector<ParquetNode> schema = adopt_schema(reader, context.source.format);
     for (std::size_t i = 0; i < schema.size(); ++i) {
       const auto needs = [&](const FieldRequest& field) {

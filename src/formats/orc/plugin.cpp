@@ -1,20 +1,12 @@
 #include "formats/orc/plugin.h"
 
-#include <dlfcn.h>
-#include <fmt/format.h>
-
 #include <cstdlib>
 #include <filesystem>
 
-#include "base/error.h"
+#include "base/plugin.h"
 
 namespace tarn::orc {
 namespace {
-
-std::filesystem::path program_folder() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-}
 
 // liborc needs the rules of the writer's time zone, and takes their folder only from the environment. That is safe to
 // change only before there are threads.
@@ -24,21 +16,11 @@ std::filesystem::path program_folder() {
   if (folder.is_absolute() && std::filesystem::is_directory(folder, ignored)) setenv("TZDIR", folder.c_str(), 0);
 }
 
-decltype(&tarn_open_orc_file) load_entry() {
-  const std::filesystem::path path = program_folder() / "tarn-orc.so";
-  void* plugin = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  void* entry = plugin != nullptr ? dlsym(plugin, "tarn_open_orc_file") : nullptr;
-  if (entry == nullptr) {
-    throw SqlError(errors::kUnsupported,
-                   fmt::format("Reading ORC needs tarn-orc.so beside the program: {}", dlerror()));
-  }
-  return reinterpret_cast<decltype(&tarn_open_orc_file)>(entry);
-}
-
 }  // namespace
 
 std::unique_ptr<File> open_with_plugin(const Input& input) {
-  static const auto open = load_entry();
+  static const auto open = reinterpret_cast<decltype(&tarn_open_orc_file)>(
+      plugin_function("tarn-orc.so", "tarn_open_orc_file", "Reading ORC"));
   std::unique_ptr<File> file;
   open(input, file);
   return file;

@@ -34,7 +34,7 @@ void repair_names(Type& type) {
 
 struct OpenFile final : FileParts, std::enable_shared_from_this<OpenFile> {
   OpenFile(const ScanContext& context, const ObjectInfo& object) {
-    const std::shared_ptr<const ObjectReader> bytes = context.source.store->open(object);
+    const std::shared_ptr<const ObjectReader> bytes = context.open(object);
     const auto read = [bytes](std::uint64_t offset, std::span<char> out) { return bytes->read(offset, out); };
     // liborc's own words for another format are about its postscript.
     std::string magic(3, '\0');

@@ -123,7 +123,7 @@ Sources bind_external_table(Binder& binder, const CatalogObject& object) {
   const CatalogSnapshot& snapshot = *environment.snapshot;
   const auto& table = object.as<ExternalTableDefinition>();
   const StageAccess stage = stage_of(object, snapshot, environment.catalog.stores());
-  if (table.auto_refresh) binder.auto_refreshed.insert(object.id);
+  if (table.auto_refresh == true) binder.auto_refreshed.insert(object.id);
 
   ScanBuilder builder(binder);
   FileScan& scan = builder.relation.scan;

@@ -26,7 +26,7 @@ FileList numbered(const std::vector<ObjectInfo>& files) {
     position.begin_array();
     position.add_decimal({list.size(), 0});
     position.end_array();
-    list.push_back({file, "", position.bytes()});
+    list.push_back({file, position.bytes()});
   }
   return list;
 }

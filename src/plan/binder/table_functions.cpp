@@ -89,7 +89,7 @@ RowSourcePtr directory(const Arguments& arguments) {
           {"SIZE", SqlType::number(),
            [files](std::size_t row) { return Value::of_integer((*files)[row].object.size); }},
           {"LAST_MODIFIED", SqlType::timestamp_tz(3), modified},
-          {"MD5", SqlType::text(), [files](std::size_t row) { return Value::of_bytes((*files)[row].md5); }},
+          {"MD5", SqlType::text(), [files](std::size_t row) { return Value::of_bytes((*files)[row].object.md5); }},
           {"ETAG", SqlType::text(), [files](std::size_t row) { return Value::of_bytes((*files)[row].object.etag); }},
           {"FILE_URL", SqlType::text(),
            [files, urls = FileUrlMaker(access, environment)](std::size_t row) {
@@ -103,7 +103,7 @@ RowSourcePtr external_table_files(const Arguments& arguments) {
   const ObjectPtr table = arguments.object("TABLE_NAME", ObjectKind::ExternalTable);
   environment.rights->require(Privilege::Select, *table);
   const StageAccess stage = stage_of(*table, *environment.snapshot, environment.catalog.stores());
-  if (table->as<ExternalTableDefinition>().auto_refresh) arguments.binder.auto_refreshed.insert(table->id);
+  if (table->as<ExternalTableDefinition>().auto_refresh == true) arguments.binder.auto_refreshed.insert(table->id);
   const FileListPtr files = environment.catalog.files(*environment.snapshot, table->id);
   // A refresh does not read the files, so their digests wait until someone asks.
   const auto md5 = [files, store = stage.store(), &activity = environment.activity](std::size_t row) {

@@ -1,0 +1,28 @@
+# Libraries that the programs load from beside themselves on first use. They see a module's headers, and none of its code.
+function(tarn_plugin name folder module)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/plugin/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_library(${name}_plugin MODULE ${sources})
+  tarn_compile_in_batches(${name}_plugin 1)
+  set_target_properties(${name}_plugin PROPERTIES PREFIX "" OUTPUT_NAME tarn-${name})
+  target_link_libraries(${name}_plugin PRIVATE $<COMPILE_ONLY:${module}> ${ARGN})
+  target_link_options(${name}_plugin PRIVATE LINKER:--no-undefined)
+  target_compile_options(${name}_plugin PRIVATE $<$<CONFIG:Release>:$<IF:$<STREQUAL:${module},formats>,-O2,-O1>>)
+  foreach(program tarn unit_tests sql_tests)
+    add_dependencies(${program} ${name}_plugin)
+  endforeach()
+endfunction()
+
+tarn_plugin(orc formats/orc formats ${ORC_LIBRARY})
+file(CREATE_LINK ${ZONEINFO_DIR} ${PROJECT_BINARY_DIR}/zoneinfo SYMBOLIC)  # liborc's zone rules
+
+# AWS
+tarn_plugin(aws storage/aws storage)
+
+# Azure
+tarn_plugin(azure storage/azure storage)
+
+# Google
+tarn_plugin(google storage/google storage)

@@ -1,0 +1,85 @@
+#include "storage/cloud_store.h"
+
+#include <fmt/format.h>
+
+#include "storage/cloud_listing.h"
+#include "storage/cloud_reader.h"
+#include "storage/cloud_writer.h"
+#include "storage/local_store.h"
+
+namespace tarn {
+namespace {
+
+bool may_name_file(std::string_view key) { return !key.empty() && !key.contains('\0') && !has_dot_part(key); }
+
+// False if there is no such object.
+bool on_object(BucketClient& client, const std::string& action, const std::function<void(Bucket&)>& attempt) {
+  try {
+    client.persist(action, {}, attempt);
+    return true;
+  } catch (const CloudFailure& failure) {
+    if (failure.cause() != CloudFailure::Cause::NoSuchObject) throw access_error(failure, action);
+    return false;
+  }
+}
+
+}  // namespace
+
+CloudStore::CloudStore(std::shared_ptr<BucketClient> client, BucketUrl url, WriteOptions writes)
+    : client_(std::move(client)), url_(std::move(url)), writes_(std::move(writes)) {}
+
+std::vector<ObjectInfo> CloudStore::list(std::string_view prefix, Activity& activity) const {
+  // MinIO refuses such a prefix, so it is applied here.
+  std::string_view plain = prefix;
+  while (has_dot_part(plain) || plain.contains("//") || plain.starts_with('/') || plain.contains('\0'))
+    plain.remove_suffix(1);
+  std::vector<ObjectInfo> files = list_bucket(*client_, url_.root(), url_.folder + std::string(plain), activity);
+  for (ObjectInfo& file : files) file.key.erase(0, url_.folder.size());
+  std::erase_if(files, [&](const ObjectInfo& file) { return file.key.empty() || !file.key.starts_with(prefix); });
+  return files;
+}
+
+std::optional<ObjectInfo> CloudStore::find(const std::string& key) const {
+  ObjectInfo object;
+  const auto head = [&](Bucket& bucket) { object = bucket.head(url_.folder + key, {}); };
+  if (!may_name_file(key) || !on_object(*client_, fmt::format("read '{}'", url(key)), head)) return std::nullopt;
+  if (object.size == 0 && key.ends_with('/')) return std::nullopt;
+  object.key = key;
+  return object;
+}
+
+std::unique_ptr<ObjectReader> CloudStore::open(const ObjectInfo& object) const {
+  return open_in_bucket(client_, url_, object);
+}
+
+std::unique_ptr<ReadPlan> CloudStore::plan_reads(std::vector<const ObjectInfo*> files, ReadOrder order,
+                                                 const Activity& activity) const {
+  return plan_bucket_reads(client_, url_, std::move(files), order, activity);
+}
+
+std::unique_ptr<ObjectWriter> CloudStore::create(const std::string& key, IfExists if_exists) const {
+  check_writable_key(key);
+  if (!may_name_file(key))
+    throw SqlError(errors::kStorage, fmt::format("Cannot write '{}': it has a '.' or '..' part.", key));
+  WriteOptions options = writes_;
+  options.if_exists = if_exists;
+  return create_in_bucket(client_, url_.folder + key, url(key), std::move(options));
+}
+
+void CloudStore::remove(const std::string& key) const {
+  if (!may_name_file(key))
+    throw SqlError(errors::kStorage, fmt::format("Cannot remove '{}': it has a '.' or '..' part.", url(key)));
+  on_object(*client_, fmt::format("remove '{}'", url(key)),
+            [&](Bucket& bucket) { bucket.remove(url_.folder + key, {}); });
+}
+
+std::string CloudStore::url(std::string_view key) const { return url_.text() + std::string(key); }
+
+std::optional<std::string> CloudStore::signed_url(const std::string& key, std::chrono::seconds lifetime) const {
+  std::optional<std::string> link;
+  const auto sign = [&](Bucket& bucket) { link = bucket.signed_url(url_.folder + key, lifetime); };
+  if (may_name_file(key)) on_object(*client_, fmt::format("sign a URL for '{}'", url(key)), sign);
+  return link;
+}
+
+}  // namespace tarn

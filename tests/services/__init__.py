@@ -1,0 +1,1 @@
+"""Servers on loopback that stand in for the clouds, for tests and benchmarks."""

@@ -1,0 +1,42 @@
+# shellcheck shell=bash disable=SC2154
+# Sourced by ./dev, whose variables and helpers it uses. Installs the servers that stand in for the clouds in tests.
+
+services_source=$root/tests/services
+
+install_minio() { install_environment "$services_source/minio.yml" "$1"; }
+
+install_azurite() {
+  say "fetching Azurite (once)"
+  mkdir -p "$1"
+  cp "$services_source"/azurite/package*.json "$1"
+  (cd "$1" && npm ci --loglevel=error --ignore-scripts --no-audit --no-fund --no-update-notifier)
+}
+
+install_google_emulators() {
+  say "building the emulators of GCS and Pub/Sub (once)"
+  go build -C "$services_source/google" -o "$1/emulators" .
+}
+
+# Prints the words of the command that starts a service, one to a line.
+service_command() {
+  case $1 in
+    minio)
+      install_once minio install_minio "$services_source/minio.yml"
+      echo "$installed/bin/minio"
+      ;;
+    azurite)
+      use_runtimes
+      install_once azurite install_azurite "$services_source"/azurite/package*.json
+      printf '%s\n' "$runtimes/bin/node" "$installed/node_modules/.bin/azurite"
+      ;;
+    google)
+      use_runtimes
+      install_once google install_google_emulators "$services_source"/google/*
+      echo "$installed/emulators"
+      ;;
+    *)
+      say "there is no service '$1': choose minio, azurite or google"
+      exit 2
+      ;;
+  esac
+}
