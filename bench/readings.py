@@ -51,14 +51,15 @@ class Readings:
         size = sum(self.file(index).stat().st_size for index in range(self.days))
         return f"{size / 1e9:.2f} GB in {self.days:,} files"
 
-    def tarn_definitions(self) -> str:
+    def tarn_definitions(self, stage_options: str = "") -> str:
+        stage_options = stage_options or f"URL = {quote(f'file://{self.folder}/')}"
         columns = ", ".join(
             f"{name} {declared} {'' if name in NULLABLE else 'NOT NULL'} "
             f"AS (value:c{position}::{declared.removesuffix('(256)')})"
             for position, (name, declared, _) in enumerate(COLUMNS, 1)
         )
         return f"""
-            CREATE STAGE drops URL = {quote(f"file://{self.folder}/")};
+            CREATE STAGE drops {stage_options};
             CREATE EXTERNAL TABLE {TABLE} (
               {columns},
               file_date DATE NOT NULL AS (SPLIT_PART(SPLIT_PART(metadata$filename, 'file_date=', -1), '/', 1)::DATE))
@@ -69,10 +70,11 @@ class Readings:
     def for_tarn(self, query: str) -> str:
         return query.format(table=TABLE)
 
-    def for_peer(self, query: str) -> str:
+    def for_peer(self, query: str, root: str = "") -> str:
+        root = root or f"{self.folder}/"
         columns = ", ".join(f"'{name}': '{declared}'" for name, _, declared in COLUMNS)
         source = f"""read_csv(
-            {quote(f"{self.folder}/{TABLE}/*/report.csv")}, columns = {{{columns}}},
+            {quote(f"{root}{TABLE}/*/report.csv")}, columns = {{{columns}}},
             auto_detect = false, header = true, delim = ',', quote = '"', escape = '"',
             hive_partitioning = true, hive_types = {{'file_date': 'DATE'}})"""
         return query.format(table=source)

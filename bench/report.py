@@ -32,7 +32,7 @@ def speedup(name: str, seconds: tuple[float, float], at_least: float, peer: str 
 
 
 def amount(value: float, unit: str) -> str:
-    return f"{value:,.{0 if value >= 100 else 1}f} {unit}"
+    return f"{value:,.{0 if value >= 100 or isinstance(value, int) else 1}f} {unit}"
 
 
 def table_row(figure: Figure) -> str:
