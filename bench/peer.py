@@ -43,7 +43,12 @@ def answer(threads: int, queries: Sequence[str]) -> list[Answer]:
     answers = []
     start = time.perf_counter()
     connection = duckdb.connect(
-        config={"threads": threads, "autoinstall_known_extensions": False, "autoload_known_extensions": False}
+        config={
+            "threads": threads,
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "allow_unsigned_extensions": True,  # conda-forge builds httpfs itself, and cannot sign it
+        }
     )
     connection.execute("SET enable_progress_bar = false")  # it would draw on stdout
     for query in queries:
