@@ -25,4 +25,9 @@ tarn_plugin(aws storage/aws storage)
 tarn_plugin(azure storage/azure storage)
 
 # Google
-tarn_plugin(google storage/google storage)
+foreach(name google_cloud_cpp_storage google_cloud_cpp_rest_internal google_cloud_cpp_common curl
+    google_cloud_cpp_pubsub_protos protobuf grpc++ absl_log_globals)
+  find_library(GOOGLE_LIBRARY_${name} ${name} REQUIRED)
+  list(APPEND google_libraries ${GOOGLE_LIBRARY_${name}})
+endforeach()
+tarn_plugin(google storage/google storage nlohmann_json::nlohmann_json ${google_libraries})

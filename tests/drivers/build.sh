@@ -91,8 +91,11 @@ build_drivers() {
 
 lint_drivers() (
   build_drivers jdbc >/dev/null
-  gofmt -d "$drivers_source/go"
-  go vet -C "$drivers_source/go" .
+  local program
+  for program in "$drivers_source/go" "$root/tests/services/google"; do
+    gofmt -d "$program"
+    go vet -C "$program" .
+  done
   use_node_modules
   cd "$drivers_source/node" || exit
   node "$NODE_PATH/.bin/eslint" --max-warnings 0
