@@ -22,7 +22,10 @@ file(CREATE_LINK ${ZONEINFO_DIR} ${PROJECT_BINARY_DIR}/zoneinfo SYMBOLIC)  # lib
 tarn_plugin(aws storage/aws storage)
 
 # Azure
-tarn_plugin(azure storage/azure storage)
+find_package(azure-identity-cpp CONFIG REQUIRED)
+find_package(azure-storage-blobs-cpp CONFIG REQUIRED)
+find_package(CURL REQUIRED)
+tarn_plugin(azure storage/azure storage Azure::azure-identity Azure::azure-storage-blobs CURL::libcurl)
 
 # Google
 foreach(name google_cloud_cpp_storage google_cloud_cpp_rest_internal google_cloud_cpp_common curl

@@ -8,7 +8,7 @@ install_minio() { install_environment "$services_source/minio.yml" "$1"; }
 install_azurite() {
   say "fetching Azurite (once)"
   mkdir -p "$1"
-  cp "$services_source"/azurite/package*.json "$1"
+  cp "$services_source"/azurite/* "$1"
   (cd "$1" && npm ci --loglevel=error --ignore-scripts --no-audit --no-fund --no-update-notifier)
 }
 
@@ -26,8 +26,8 @@ service_command() {
       ;;
     azurite)
       use_runtimes
-      install_once azurite install_azurite "$services_source"/azurite/package*.json
-      printf '%s\n' "$runtimes/bin/node" "$installed/node_modules/.bin/azurite"
+      install_once azurite install_azurite "$services_source"/azurite/*
+      printf '%s\n' "$runtimes/bin/node" "$installed/start.js"
       ;;
     google)
       use_runtimes
