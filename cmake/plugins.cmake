@@ -19,7 +19,13 @@ tarn_plugin(orc formats/orc formats ${ORC_LIBRARY})
 file(CREATE_LINK ${ZONEINFO_DIR} ${PROJECT_BINARY_DIR}/zoneinfo SYMBOLIC)  # liborc's zone rules
 
 # AWS
-tarn_plugin(aws storage/aws storage)
+foreach(part core s3 sns sqs sts)
+  find_library(AWS_${part}_LIBRARY aws-cpp-sdk-${part} REQUIRED)
+  list(APPEND aws_libraries ${AWS_${part}_LIBRARY})
+endforeach()
+find_library(AWS_CRT_LIBRARY aws-crt-cpp REQUIRED)
+find_library(AWS_CURL_LIBRARY curl REQUIRED)
+tarn_plugin(aws storage/aws storage ${aws_libraries} ${AWS_CRT_LIBRARY} ${AWS_CURL_LIBRARY})
 
 # Azure
 find_package(azure-identity-cpp CONFIG REQUIRED)

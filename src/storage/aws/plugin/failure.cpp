@@ -1,0 +1,78 @@
+#include "storage/aws/plugin/failure.h"
+
+#include <map>
+
+namespace tarn::aws {
+namespace {
+
+Cause cause_of(const SdkError& error) {
+  using enum CloudFailure::Cause;
+  static const auto& by_code = *new std::map<std::string_view, Cause>{
+      {"NoSuchKey", NoSuchObject},
+      {"NoSuchBucket", NoSuchPlace},
+      {"QueueDoesNotExist", NoSuchPlace},
+      {"AWS.SimpleQueueService.NonExistentQueue", NoSuchPlace},
+      {"PreconditionFailed", ConditionFailed},
+      {"InvalidRange", ConditionFailed},  // the version that was asked for has that range
+      {"AuthorizationHeaderMalformed", WrongCredentials},
+      {"ExpiredToken", WrongCredentials},
+      {"ExpiredTokenException", WrongCredentials},
+      {"IncompleteSignature", WrongCredentials},
+      {"InvalidAccessKeyId", WrongCredentials},
+      {"InvalidClientTokenId", WrongCredentials},
+      {"InvalidIdentityToken", WrongCredentials},
+      {"InvalidSecurity", WrongCredentials},
+      {"InvalidSignatureException", WrongCredentials},
+      {"InvalidToken", WrongCredentials},
+      {"InvalidTokenId", WrongCredentials},
+      {"SignatureDoesNotMatch", WrongCredentials},
+      {"TokenRefreshRequired", WrongCredentials},
+      {"UnrecognizedClientException", WrongCredentials},
+      {"AccessDenied", Denied},
+      {"AccessDeniedException", Denied},
+      {"BadDigest", Passing},
+      {"IDPCommunicationError", Passing},
+      {"IncompleteBody", Passing},
+      {"OperationAborted", Passing},
+      {"RequestThrottled", Passing},
+      {"RequestTimeout", Passing},
+      {"RequestTimeTooSkewed", Passing},  // the SDK now signs with the service's time
+      {"Throttling", Passing},
+      {"ThrottlingException", Passing},
+      {"XAmzContentSHA256Mismatch", Passing},
+      {"Xml Parse Error", Passing},
+      {"Json Parser Error", Passing},
+  };
+  if (const auto known = by_code.find(error.GetExceptionName()); known != by_code.end()) return known->second;
+  if (error.GetErrorType() == Aws::Client::CoreErrors::NETWORK_CONNECTION ||
+      error.GetErrorType() == Aws::Client::CoreErrors::USER_CANCELLED)
+    return Passing;
+  const int status = status_of(error);
+  if (status == 401) return WrongCredentials;
+  if (status == 403) return Denied;
+  if (status == 412) return ConditionFailed;
+  // S3 can fail after it has sent a 200.
+  return status == 200 || status == 408 || status == 429 || (status >= 500 && status != 501) ? Passing : Other;
+}
+
+std::string message_of(const SdkError& error, const Aws::Auth::AWSCredentials& used) {
+  std::string message = error.GetMessage();
+  const std::string sdk_preamble = "Unable to parse ExceptionName: " + error.GetExceptionName() + " Message: ";
+  if (message.starts_with(sdk_preamble)) message.erase(0, sdk_preamble.size());
+  for (const std::string& secret : {used.GetSessionToken(), used.GetAWSSecretKey()}) {
+    if (!secret.empty()) Aws::Utils::StringUtils::Replace(message, secret.c_str(), "***");
+  }
+  // What follows may be the request's headers.
+  message.resize(std::min({message.size(), message.find('\n'), message.find("Signature="), std::size_t{500}}));
+  return message;
+}
+
+}  // namespace
+
+CloudFailure failure_of(const SdkError& error, const Aws::Auth::AWSCredentials& used) {
+  std::string code = error.GetExceptionName();
+  if (code.empty() && status_of(error) > 0) code = "HTTP " + std::to_string(status_of(error));
+  return {cause_of(error), (code.empty() ? "" : code + ": ") + message_of(error, used)};
+}
+
+}  // namespace tarn::aws
