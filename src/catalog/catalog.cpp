@@ -4,6 +4,7 @@
 
 #include "base/calendar.h"
 #include "catalog/first_objects.h"
+#include "catalog/refresh_usage.h"
 #include "catalog/stored_form.h"
 
 namespace tarn {
@@ -25,6 +26,7 @@ Catalog::Catalog(DataDirectory& directory, const StageStores& stores, Engine& en
       writer_(engine),
       reader_(engine) {
   directory.is_new() ? create() : load();
+  refresh_usage::create_table_if_missing(writer_);
 }
 
 void Catalog::create() {
@@ -119,7 +121,9 @@ FileListPtr Catalog::files(const CatalogSnapshot& snapshot, ObjectId owner) {
   const std::scoped_lock lock(reader_mutex_);
   auto& [loaded_version, files] = loaded_files_[owner];
   if (loaded_version != version) {
-    files = std::make_shared<FileList>(registry::load_files(reader_, owner, version));
+    const bool is_older = files && loaded_version < version;
+    files = std::make_shared<FileList>(is_older ? registry::advance(reader_, owner, *files, loaded_version, version)
+                                                : registry::load_files(reader_, owner, version));
     loaded_version = version;
   }
   return files;

@@ -9,6 +9,7 @@
 
 namespace tarn {
 
+class AutoRefresher;
 class StageStores;
 
 class Catalog {
@@ -25,6 +26,9 @@ class Catalog {
   void store_sequences();
   const DataDirectory& directory() const { return directory_; }
   const StageStores& stores() const { return stores_; }
+  // Null unless a server runs one. It is set before statements run, and unset after.
+  AutoRefresher* auto_refresher() const { return auto_refresher_; }
+  void set_auto_refresher(AutoRefresher* refresher) { auto_refresher_ = refresher; }
 
  private:
   friend class CatalogTransaction;
@@ -35,6 +39,7 @@ class Catalog {
 
   DataDirectory& directory_;
   const StageStores& stores_;
+  AutoRefresher* auto_refresher_ = nullptr;
 
   mutable std::mutex snapshot_mutex_;
   SnapshotPtr snapshot_;

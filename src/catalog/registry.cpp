@@ -1,11 +1,14 @@
 #include "catalog/registry.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tarn::registry {
 namespace {
 
 constexpr SqlType kInstantType = SqlType::timestamp_ltz();
+
+const std::string& path_of(const FileEntry& file) { return file.object.key; }
 
 RowSourcePtr as_rows(const RegistryChange& change) {
   const std::size_t added = change.added.size();
@@ -52,11 +55,11 @@ std::map<ObjectId, RegistryVersion> load_versions(CatalogTables& tables) {
   return versions;
 }
 
-FileList load_files(CatalogTables& tables, ObjectId owner, std::int64_t version) {
+FileList load_files(CatalogTables& tables, ObjectId owner, std::int64_t version, std::int64_t added_after) {
   const RowSourcePtr rows = tables.query(R"(
       SELECT path, size, modified, etag, md5, partition_values, refreshed
       FROM registry_files f JOIN registry_versions v ON v.owner = f.owner AND v.version = f.added
-      WHERE f.owner = tarn_constant(0) AND added <= tarn_constant(1)
+      WHERE f.owner = tarn_constant(0) AND added > tarn_constant(2) AND added <= tarn_constant(1)
         AND (removed IS NULL OR removed > tarn_constant(1)))",
                                          {{"path", SqlType::text()},
                                           {"size", kCounterType},
@@ -65,7 +68,7 @@ FileList load_files(CatalogTables& tables, ObjectId owner, std::int64_t version)
                                           {"md5", SqlType::text()},
                                           {"partition_values", SqlType::binary()},
                                           {"refreshed", kInstantType}},
-                                         {counter(owner), counter(version)});
+                                         {counter(owner), counter(version), counter(added_after)});
   FileList files;
   files.reserve(rows->row_count());
   rows->for_each_batch([&](std::span<const ColumnView> columns, std::size_t count) {
@@ -76,9 +79,24 @@ FileList load_files(CatalogTables& tables, ObjectId owner, std::int64_t version)
                        number(6)});
     }
   });
-  const auto key = [](const FileEntry& file) -> const std::string& { return file.object.key; };
-  if (!std::ranges::is_sorted(files, {}, key)) std::ranges::sort(files, {}, key);
+  if (!std::ranges::is_sorted(files, {}, path_of)) std::ranges::sort(files, {}, path_of);
   return files;
+}
+
+FileList advance(CatalogTables& tables, ObjectId owner, const FileList& files, std::int64_t from, std::int64_t to) {
+  const RowSourcePtr removed = tables.query(R"(
+      SELECT path FROM registry_files
+      WHERE owner = tarn_constant(0) AND added <= tarn_constant(1)
+        AND removed > tarn_constant(1) AND removed <= tarn_constant(2))",
+                                            {{"path", SqlType::text()}}, {counter(owner), counter(from), counter(to)});
+  std::set<std::string> gone;
+  for (const Row& row : removed->rows()) gone.insert(row[0].as_bytes());
+  const FileList added = load_files(tables, owner, to, from);
+  auto kept = files | std::views::filter([&](const FileEntry& file) { return !gone.contains(file.object.key); });
+  FileList merged;
+  merged.reserve(files.size() + added.size());
+  std::ranges::merge(kept, added, std::back_inserter(merged), {}, path_of, path_of);
+  return merged;
 }
 
 RowSourcePtr load_history(CatalogTables& tables, ObjectId owner, std::int64_t version, Int128 since_nanos) {

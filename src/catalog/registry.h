@@ -34,7 +34,9 @@ inline constexpr std::string_view kFailed = "REGISTER_FAILED";
 
 void create_tables(CatalogTables& tables);
 std::map<ObjectId, RegistryVersion> load_versions(CatalogTables& tables);
-FileList load_files(CatalogTables& tables, ObjectId owner, std::int64_t version);
+FileList load_files(CatalogTables& tables, ObjectId owner, std::int64_t version, std::int64_t added_after = 0);
+// The list of version `to`, from `files`, which is that of the earlier version `from`. It reads only what differs.
+FileList advance(CatalogTables& tables, ObjectId owner, const FileList& files, std::int64_t from, std::int64_t to);
 // With the columns of Snowflake's registration histories.
 RowSourcePtr load_history(CatalogTables& tables, ObjectId owner, std::int64_t version, Int128 since_nanos);
 void record(CatalogTables& tables, ObjectId owner, RegistryVersion version, const RegistryChange& change);

@@ -53,6 +53,12 @@ ObjectId role_to_use(const Command& command, const ast::Target& target) {
 
 }  // namespace
 
+plan::Rights rights_of(const Identity& asker, const SnapshotPtr& snapshot) {
+  plan::Principal principal{.user = asker.user};
+  if (asker.only_role) principal = {asker.user, *asker.only_role, std::vector<ObjectId>()};
+  return plan::Rights::of(principal, snapshot);
+}
+
 void make_current(SessionValues& session, const CatalogObject& object, const CatalogSnapshot& snapshot) {
   if (object.kind() == ObjectKind::Warehouse) session.warehouse = object.id;
   if (object.kind() == ObjectKind::Schema) session.location = {object.parent, object.id};

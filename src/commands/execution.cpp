@@ -12,37 +12,6 @@
 namespace tarn {
 namespace {
 
-plan::Environment environment_of(SessionState& session, std::string_view query_id) {
-  const SnapshotPtr snapshot = session.lake.catalog().snapshot();
-  if (!snapshot->get(session.principal.user))
-    throw SqlError({390111, "08001"}, "The user of this session has been dropped.");
-  const auto settings =
-      std::make_shared<const Settings>(settings_from(snapshot->account_parameters, session.parameters));
-  const auto evaluate = [&session, settings](const plan::ExprPtr& expr) {
-    if (const Value* value = plan::constant_value(*expr)) return *value;
-    const plan::Query query{.body = plan::Select{.outputs = {expr}}, .columns = {{{}, expr->type}}};
-    return run_plan(session, query, *settings)->rows().at(0).at(0);
-  };
-  const auto rights = std::make_shared<const plan::Rights>(plan::Rights::of(session.principal, snapshot));
-  return {.catalog = session.lake.catalog(),
-          .snapshot = snapshot,
-          .session = session.id,
-          .location = session.location,
-          .warehouse = session.warehouse,
-          .settings = settings,
-          .now_nanos = current_nanos(),
-          .history = session.history,
-          .activity = session.activity,
-          .connection = *session.connection,
-          .evaluate = evaluate,
-          .query_log = session.lake.query_log(),
-          .principal = session.principal,
-          .session_rights = rights,
-          .rights = rights,
-          .server_url = session.server_url ? std::string_view(*session.server_url) : "http://localhost",
-          .query_id = query_id};
-}
-
 bool has_array_of_values(const Bindings& bindings) { return bindings.rows.size() > 1 || !bindings.stage.empty(); }
 
 RowSourcePtr run_statement(Command& command, const ast::Statement& statement) {
@@ -83,6 +52,37 @@ bool is_worth_repeating(Command& command, const StatementType& type, const SqlEr
 }
 
 }  // namespace
+
+plan::Environment environment_of(SessionState& session, std::string_view query_id) {
+  const SnapshotPtr snapshot = session.lake.catalog().snapshot();
+  if (!snapshot->get(session.principal.user))
+    throw SqlError({390111, "08001"}, "The user of this session has been dropped.");
+  const auto settings =
+      std::make_shared<const Settings>(settings_from(snapshot->account_parameters, session.parameters));
+  const auto evaluate = [&session, settings](const plan::ExprPtr& expr) {
+    if (const Value* value = plan::constant_value(*expr)) return *value;
+    const plan::Query query{.body = plan::Select{.outputs = {expr}}, .columns = {{{}, expr->type}}};
+    return run_plan(session, query, *settings)->rows().at(0).at(0);
+  };
+  const auto rights = std::make_shared<const plan::Rights>(plan::Rights::of(session.principal, snapshot));
+  return {.catalog = session.lake.catalog(),
+          .snapshot = snapshot,
+          .session = session.id,
+          .location = session.location,
+          .warehouse = session.warehouse,
+          .settings = settings,
+          .now_nanos = current_nanos(),
+          .history = session.history,
+          .activity = session.activity,
+          .connection = *session.connection,
+          .evaluate = evaluate,
+          .query_log = session.lake.query_log(),
+          .principal = session.principal,
+          .session_rights = rights,
+          .rights = rights,
+          .server_url = session.server_url ? std::string_view(*session.server_url) : "http://localhost",
+          .query_id = query_id};
+}
 
 void parse(ParsedStatement& parsed, const Variables& variables) {
   const Bindings& bindings = parsed.request.bindings;

@@ -16,6 +16,8 @@ struct ParsedStatement {
   Binds binds;
 };
 
+// Of the latest snapshot.
+plan::Environment environment_of(SessionState& session, std::string_view query_id);
 // Fills `statement` and `binds`. Throws SqlError.
 void parse(ParsedStatement& parsed, const Variables& variables);
 // Throws SqlError. The result has no id or type yet.

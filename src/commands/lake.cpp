@@ -3,6 +3,7 @@
 #include "catalog/stage_stores.h"
 #include "commands/kept_results.h"
 #include "commands/login_throttle.h"
+#include "commands/registry_turns.h"
 #include "commands/table_locks.h"
 #include "commands/watchdog.h"
 #include "plan/query_log.h"
@@ -17,6 +18,7 @@ Lake::Lake(const LakeOptions& options)
       query_log_(std::make_unique<plan::QueryLog>()),
       results_(std::make_unique<KeptResults>(options.kept_result_bytes)),
       table_locks_(std::make_unique<TableLocks>()),
+      registry_turns_(std::make_unique<RegistryTurns>()),
       watchdog_(std::make_unique<Watchdog>()),
       login_throttle_(std::make_unique<LoginThrottle>()) {}
 

@@ -10,6 +10,7 @@ namespace tarn {
 
 class KeptResults;
 class LoginThrottle;
+class RegistryTurns;
 class TableLocks;
 class Watchdog;
 
@@ -36,6 +37,7 @@ class Lake {
   plan::QueryLog& query_log() { return *query_log_; }
   KeptResults& results() { return *results_; }
   TableLocks& table_locks() { return *table_locks_; }
+  RegistryTurns& registry_turns() { return *registry_turns_; }
   Watchdog& watchdog() { return *watchdog_; }
   LoginThrottle& login_throttle() { return *login_throttle_; }
   SessionId new_session_id() { return ++last_session_; }
@@ -48,6 +50,7 @@ class Lake {
   std::unique_ptr<plan::QueryLog> query_log_;
   std::unique_ptr<KeptResults> results_;
   std::unique_ptr<TableLocks> table_locks_;
+  std::unique_ptr<RegistryTurns> registry_turns_;
   std::unique_ptr<Watchdog> watchdog_;
   std::unique_ptr<LoginThrottle> login_throttle_;
   std::atomic<SessionId> last_session_ = 0;

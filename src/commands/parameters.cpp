@@ -4,7 +4,10 @@
 #include <algorithm>
 
 #include "base/binary_text.h"
+#include "base/number.h"
 #include "base/text.h"
+#include "catalog/auto_refresher.h"
+#include "catalog/refresh_usage.h"
 #include "commands/results.h"
 #include "commands/transactions.h"
 #include "plan/file_urls.h"
@@ -88,6 +91,26 @@ Parameter scoped_lifetime_parameter() {
       .is_for_account_only = true};
 }
 
+Parameter listing_interval_parameter() {
+  Parameter parameter = named_number(kDefaultListingSeconds, INT32_MAX,
+                                     "How often a server lists files to catch lost events; 0 is only at its start");
+  parameter.is_for_account_only = true;
+  return parameter;
+}
+
+Parameter refresh_rate_parameter() {
+  const auto read = [](const Option& option) {
+    const std::optional<Int128> rate = refresh_usage::parse_rate(option.value.text);
+    if (!rate) throw option.invalid("a number from 0 to 1000, with at most 6 decimals");
+    return format_decimal(normalized({*rate, refresh_usage::kRateScale}));
+  };
+  return {.type = "DECIMAL",
+          .default_value = std::string(refresh_usage::kDefaultRate),
+          .description = "The rate at which the credits of automatic refreshes are estimated",
+          .read = read,
+          .is_for_account_only = true};
+}
+
 Parameter timestamp_type_parameter() {
   return {"STRING", "TIMESTAMP_NTZ", "What TIMESTAMP means",
           [](const Option& option) { return option.as_choice({"TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIMESTAMP_TZ"}); },
@@ -160,6 +183,8 @@ const std::map<std::string, Parameter>& parameters() {
       {"AUTOCOMMIT", named_switch(true, "FALSE: a statement that changes rows begins a transaction")},
       {"STATEMENT_TIMEOUT_IN_SECONDS", named_number(172800, 604800, "When a statement is cancelled; 0 is a week")},
       {std::string(plan::kScopedLifetimeParameter), scoped_lifetime_parameter()},
+      {std::string(kListingIntervalParameter), listing_interval_parameter()},
+      {std::string(refresh_usage::kRateParameter), refresh_rate_parameter()},
       {"LOCK_TIMEOUT", named_number(43200, INT32_MAX, "How many seconds a statement waits for a table")},
       {"USE_CACHED_RESULT", named_switch(true, "No effect: results are never reused")},
       {"ERROR_ON_NONDETERMINISTIC_MERGE",

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "commands/command.h"
 #include "commands/registration.h"
 #include "commands/shown_plan.h"
@@ -7,10 +9,14 @@ namespace tarn {
 
 plan::QueryPtr bind_current(Command& command, const std::function<plan::BoundQuery()>& bind) {
   const plan::BoundQuery bound = bind();
-  bool changed = false;
-  for (const ObjectId owner : bound.auto_refreshed) changed |= refresh_automatically(command, owner);
-  if (!changed) return bound.query;
-  command.environment.snapshot = command.catalog().snapshot();
+  const SnapshotPtr before = command.environment.snapshot;
+  for (const ObjectId owner : bound.auto_refreshed) refresh_automatically(command, owner);
+  const SnapshotPtr now = command.catalog().snapshot();
+  const auto has_changed = [&](ObjectId owner) {
+    return now->registry_version(owner).number != before->registry_version(owner).number;
+  };
+  if (std::ranges::none_of(bound.auto_refreshed, has_changed)) return bound.query;
+  command.environment.snapshot = now;
   return bind().query;
 }
 

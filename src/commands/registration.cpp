@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "catalog/auto_refresher.h"
+#include "catalog/refresh_usage.h"
 #include "catalog/stored_form.h"
 #include "commands/file_diff.h"
+#include "commands/registry_turns.h"
 #include "commands/results.h"
 #include "plan/bind.h"
 
@@ -42,8 +45,15 @@ std::string failure_reason(Command& command, const ExternalTableDefinition& tabl
 
 RegistryChange directory_changes(Command& command, const plan::StageAccess& stage, const FileList& registered,
                                  const std::string& subpath) {
+  RegistryChange change =
+      diff_files(files_under(registered, subpath), stage.list(subpath, std::nullopt, command.session.activity));
+  compute_digests(command, stage, registered, change);
+  return change;
+}
+
+void compute_digests(Command& command, const plan::StageAccess& stage, const FileList& registered,
+                     RegistryChange& change) {
   Activity& activity = command.session.activity;
-  RegistryChange change = diff_files(files_under(registered, subpath), stage.list(subpath, std::nullopt, activity));
   for (const FileEntry& file : change.added) activity.expect_bytes(file.object.size);
   // Keys to leave as they are: still being written, or only touched in a way that changed nothing of the file's.
   std::vector<std::string> unchanged;
@@ -59,7 +69,6 @@ RegistryChange directory_changes(Command& command, const plan::StageAccess& stag
   std::erase_if(change.added,
                 [&](const FileEntry& file) { return std::ranges::binary_search(unchanged, file.object.key); });
   std::erase_if(change.removed, [&](const std::string& key) { return std::ranges::binary_search(unchanged, key); });
-  return change;
 }
 
 RegistryChange table_changes(Command& command, const ExternalTableDefinition& table, const plan::StageAccess& stage,
@@ -99,7 +108,9 @@ std::string partition_from_json(Command& command, const ExternalTableDefinition&
   return partition_values(command, table, 1, no_name, json, plan::OnFailure::Throw)->rows().at(0).at(0).as_bytes();
 }
 
-std::optional<RegistryChange> change_registry(Command& command, ObjectId owner, const PlanChange& plan) {
+std::optional<RegistryChange> change_registry(Command& command, ObjectId owner, const PlanChange& plan,
+                                              RefreshKind kind) {
+  const RegistryTurns::Turn turn(command.session.lake.registry_turns(), owner, command.session.activity);
   while (true) {
     command.session.activity.throw_if_cancelled();
     const SnapshotPtr before = command.environment.snapshot = command.catalog().snapshot();
@@ -115,6 +126,7 @@ std::optional<RegistryChange> change_registry(Command& command, ObjectId owner, 
       continue;
     if (to_stored_form(object) != to_stored_form(*original)) transaction.update(std::move(object));
     transaction.register_files(owner, *change);
+    if (kind == RefreshKind::Automatic) refresh_usage::record(transaction, *original, *change);
     transaction.commit();
     return change;
   }
@@ -133,13 +145,15 @@ RegistryChange refresh_changes(Command& command, const CatalogObject& owner, con
                        registered, subpath);
 }
 
-bool refresh_automatically(Command& command, ObjectId owner) {
+void refresh_automatically(Command& command, ObjectId owner) {
+  AutoRefresher* refresher = command.catalog().auto_refresher();
+  if (refresher != nullptr && refresher->catch_up(owner, command.session.activity)) return;
   const auto plan = [&](const CatalogObject& object, const FileList& registered) -> std::optional<RegistryChange> {
     RegistryChange change = refresh_changes(command, object, registered, "");
     if (change.added.empty() && change.removed.empty()) return std::nullopt;
     return change;
   };
-  return change_registry(command, owner, plan).has_value();
+  change_registry(command, owner, plan, RefreshKind::Automatic);
 }
 
 bool folder_is_missing(Command& command, const std::string& stage_url) {

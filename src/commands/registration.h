@@ -14,6 +14,9 @@ RegistryChange directory_changes(Command& command, const plan::StageAccess& stag
 RegistryChange table_changes(Command& command, const ExternalTableDefinition& table, const plan::StageAccess& stage,
                              const FileList& registered, const std::string& subpath);
 
+// Gives the added files their digests, and takes out those that are being written or were only touched.
+void compute_digests(Command& command, const plan::StageAccess& stage, const FileList& registered,
+                     RegistryChange& change);
 // Gives the added files their partition values. One whose expression fails moves to `failed`.
 void compute_partitions(Command& command, const ExternalTableDefinition& table, const plan::StageAccess& stage,
                         RegistryChange& change);
@@ -22,13 +25,17 @@ std::string partition_from_json(Command& command, const ExternalTableDefinition&
 
 // Decides what to change, given the owner and its files. It may also change the owner's definition. Empty: nothing.
 using PlanChange = std::function<std::optional<RegistryChange>(CatalogObject& owner, const FileList& registered)>;
-// Plans without a lock and commits once; if another statement changed the owner meanwhile, it plans again.
-std::optional<RegistryChange> change_registry(Command& command, ObjectId owner, const PlanChange& plan);
+// Only what is automatic is metered.
+enum class RefreshKind : std::uint8_t { Manual, Automatic };
+// Waits for earlier changes of the owner's files, plans without the catalog's lock, and commits once. If another
+// statement changed the owner's definition meanwhile, it plans again.
+std::optional<RegistryChange> change_registry(Command& command, ObjectId owner, const PlanChange& plan,
+                                              RefreshKind kind = RefreshKind::Manual);
 
 RegistryChange refresh_changes(Command& command, const CatalogObject& owner, const FileList& registered,
                                const std::string& subpath);
-// For AUTO_REFRESH = TRUE. Returns whether anything changed.
-bool refresh_automatically(Command& command, ObjectId owner);
+// Before a query reads an object with AUTO_REFRESH = TRUE. It lists the files, unless a server follows their events.
+void refresh_automatically(Command& command, ObjectId owner);
 
 // CREATE does not need the folder to exist yet, and only warns.
 bool folder_is_missing(Command& command, const std::string& stage_url);

@@ -4,6 +4,7 @@
 
 #include "base/calendar.h"
 #include "base/text.h"
+#include "commands/current_objects.h"
 #include "plan/file_urls.h"
 #include "sql/parser.h"
 
@@ -54,13 +55,6 @@ ObjectPtr find_stage(const CatalogSnapshot& snapshot, const ObjectName& name) {
   const ObjectPtr database = snapshot.find(kAccountId, ObjectKind::Database, name.parts[0], {});
   const ObjectPtr schema = database ? snapshot.find(database->id, ObjectKind::Schema, name.parts[1], {}) : nullptr;
   return schema ? snapshot.find(schema->id, ObjectKind::Stage, name.parts[2], {}) : nullptr;
-}
-
-// All the roles that the user could take on.
-plan::Rights rights_of(const Identity& asker, const SnapshotPtr& snapshot) {
-  plan::Principal principal{.user = asker.user};
-  if (asker.only_role) principal = {asker.user, *asker.only_role, std::vector<ObjectId>()};
-  return plan::Rights::of(principal, snapshot);
 }
 
 }  // namespace

@@ -55,7 +55,8 @@ void write_parameters(JsonWriter& json, const SessionFacts& facts) {
     for (const auto& [name, parameter] : facts.parameters) {
       json.object([&] {
         json.member("name", name).key("value");
-        parameter.type == "STRING" ? json.value(parameter.value) : json.raw(parameter.value);
+        const bool is_bare = parameter.type == "BOOLEAN" || parameter.type == "NUMBER";  // drivers expect no fraction
+        is_bare ? json.raw(parameter.value) : json.value(parameter.value);
       });
     }
   });

@@ -13,14 +13,26 @@ namespace {
 bool may_name_file(std::string_view key) { return !key.empty() && !key.contains('\0') && !has_dot_part(key); }
 
 // False if there is no such object.
-bool on_object(BucketClient& client, const std::string& action, const std::function<void(Bucket&)>& attempt) {
+bool on_object(BucketClient& client, const std::string& action, const std::function<void(Bucket&)>& attempt,
+               const std::stop_token& stop = {}) {
   try {
-    client.persist(action, {}, attempt);
+    client.persist(action, stop, attempt);
     return true;
   } catch (const CloudFailure& failure) {
     if (failure.cause() != CloudFailure::Cause::NoSuchObject) throw access_error(failure, action);
     return false;
   }
+}
+
+std::optional<ObjectInfo> find_in_bucket(BucketClient& client, const BucketUrl& url, const std::string& key,
+                                         const std::stop_token& stop) {
+  ObjectInfo object;
+  const auto head = [&](Bucket& bucket) { object = bucket.head(url.folder + key, stop); };
+  if (!may_name_file(key) || !on_object(client, fmt::format("read '{}{}'", url.text(), key), head, stop))
+    return std::nullopt;
+  if (object.size == 0 && key.ends_with('/')) return std::nullopt;
+  object.key = key;
+  return object;
 }
 
 }  // namespace
@@ -40,12 +52,35 @@ std::vector<ObjectInfo> CloudStore::list(std::string_view prefix, Activity& acti
 }
 
 std::optional<ObjectInfo> CloudStore::find(const std::string& key) const {
-  ObjectInfo object;
-  const auto head = [&](Bucket& bucket) { object = bucket.head(url_.folder + key, {}); };
-  if (!may_name_file(key) || !on_object(*client_, fmt::format("read '{}'", url(key)), head)) return std::nullopt;
-  if (object.size == 0 && key.ends_with('/')) return std::nullopt;
-  object.key = key;
-  return object;
+  return find_in_bucket(*client_, url_, key, {});
+}
+
+std::vector<ObjectInfo> CloudStore::find_all(const std::vector<std::string>& keys, const Activity& activity) const {
+  constexpr std::size_t kMostAtOnce = RequestPool::kMostThreads / 2;  // queries use the same threads
+  using Answer = std::shared_ptr<std::optional<ObjectInfo>>;
+  std::deque<std::pair<std::future<void>, Answer>> asked;
+  std::vector<ObjectInfo> found;
+  std::stop_source stop;
+  try {
+    for (auto key = keys.begin(); key != keys.end() || !asked.empty(); asked.pop_front()) {
+      for (; key != keys.end() && asked.size() < kMostAtOnce; ++key) {
+        const Answer answer = std::make_shared<std::optional<ObjectInfo>>();
+        const auto ask = [&client = *client_, url = url_, key = *key, token = stop.get_token(), answer] {
+          *answer = find_in_bucket(client, url, key, token);
+        };
+        asked.emplace_back(client_->start(ask), answer);
+      }
+      auto& [done, answer] = asked.front();
+      activity.throw_if_cancelled();
+      await(done, &activity);
+      done.get();
+      if (*answer) found.push_back(std::move(**answer));
+    }
+  } catch (...) {
+    stop.request_stop();
+    throw;
+  }
+  return found;
 }
 
 std::unique_ptr<ObjectReader> CloudStore::open(const ObjectInfo& object) const {

@@ -15,6 +15,7 @@ class CloudStore final : public ObjectStore {
 
   std::vector<ObjectInfo> list(std::string_view prefix, Activity& activity) const override;
   std::optional<ObjectInfo> find(const std::string& key) const override;
+  std::vector<ObjectInfo> find_all(const std::vector<std::string>& keys, const Activity& activity) const override;
   std::unique_ptr<ObjectReader> open(const ObjectInfo& object) const override;
   std::unique_ptr<ReadPlan> plan_reads(std::vector<const ObjectInfo*> files, ReadOrder order,
                                        const Activity& activity) const override;

@@ -20,6 +20,15 @@ class OpenWhenAsked final : public ReadPlan {
 
 }  // namespace
 
+std::vector<ObjectInfo> ObjectStore::find_all(const std::vector<std::string>& keys, const Activity& activity) const {
+  std::vector<ObjectInfo> found;
+  for (const std::string& key : keys) {
+    activity.throw_if_cancelled();
+    if (std::optional<ObjectInfo> file = find(key)) found.push_back(std::move(*file));
+  }
+  return found;
+}
+
 std::unique_ptr<ReadPlan> ObjectStore::plan_reads(std::vector<const ObjectInfo*> /*files*/, ReadOrder /*order*/,
                                                   const Activity& /*activity*/) const {
   return std::make_unique<OpenWhenAsked>(*this);

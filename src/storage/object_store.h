@@ -68,6 +68,8 @@ class ObjectStore {
   // The files whose keys start with `prefix`, at any depth, sorted by key bytes. A folder's marker is no file.
   virtual std::vector<ObjectInfo> list(std::string_view prefix, Activity& activity) const = 0;
   virtual std::optional<ObjectInfo> find(const std::string& key) const = 0;
+  // Those of the files that exist, in the order given. A bucket is asked for many at once.
+  virtual std::vector<ObjectInfo> find_all(const std::vector<std::string>& keys, const Activity& activity) const;
   // It, or the first read, throws StaleObject.
   virtual std::unique_ptr<ObjectReader> open(const ObjectInfo& object) const = 0;
   // For files, sorted by key, that will be read in about that order. The arguments must outlive the plan and its

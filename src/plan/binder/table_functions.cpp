@@ -14,6 +14,7 @@
 #include "plan/file_urls.h"
 #include "plan/information_schema/copy_history.h"
 #include "plan/information_schema/query_history.h"
+#include "plan/information_schema/usage_history.h"
 #include "plan/information_schema/validate.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
@@ -175,11 +176,14 @@ std::vector<std::string> history_parameters(std::vector<std::string> first) {
 
 const std::map<std::string, RowFunction>& row_functions() {
   static const std::map<std::string, RowFunction> functions = {
+      {"AUTO_REFRESH_REGISTRATION_HISTORY",
+       {{"DATE_RANGE_START", "DATE_RANGE_END", "OBJECT_TYPE", "OBJECT_NAME"}, auto_refresh_history}},
       {"COPY_HISTORY", {{"TABLE_NAME", "START_TIME", "END_TIME"}, copy_history}},
       {"DIRECTORY", {{"STAGE"}, directory}},
       {"EXTERNAL_TABLE_FILES", {{"TABLE_NAME"}, external_table_files}},
       {"EXTERNAL_TABLE_FILE_REGISTRATION_HISTORY", {{"TABLE_NAME", "START_TIME"}, external_table_history}},
       {"INFER_SCHEMA", {infer_schema_parameters(), infer_schema}},
+      {"PIPE_USAGE_HISTORY", {{"DATE_RANGE_START", "DATE_RANGE_END", "PIPE_NAME"}, pipe_usage_history}},
       {"QUERY_HISTORY", {history_parameters({}), query_history}},
       {"QUERY_HISTORY_BY_SESSION", {history_parameters({"SESSION_ID"}), query_history_by_session}},
       {"QUERY_HISTORY_BY_USER", {history_parameters({"USER_NAME"}), query_history_by_user}},

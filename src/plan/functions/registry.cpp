@@ -4,6 +4,7 @@
 #include "plan/functions/families.h"
 #include "plan/functions/file_functions.h"
 #include "plan/functions/lambda_functions.h"
+#include "plan/functions/refresh_functions.h"
 
 namespace tarn::plan {
 
@@ -26,6 +27,7 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     add_family("Aggregate", add_aggregate_functions);
     add_family("Window", add_window_functions);
     add_family("File", add_file_functions);
+    add_family("Auto refresh", add_refresh_functions);
     add_family("Schema detection", add_schema_functions);
     add_family("Context", add_context_functions);
     add_family("Control", add_control_functions);

@@ -1,0 +1,138 @@
+#include "plan/functions/refresh_functions.h"
+
+#include "base/calendar.h"
+#include "base/json_text.h"
+#include "base/temporal_text.h"
+#include "base/text.h"
+#include "catalog/auto_refresher.h"
+#include "plan/coercion.h"
+#include "plan/names.h"
+#include "plan/stage_access.h"
+#include "sql/parser.h"
+
+namespace tarn::plan {
+namespace {
+
+// It leaves out what has no value.
+class StatusJson {
+ public:
+  StatusJson() { members_.begin_object(); }
+
+  void text(std::string_view key, std::string_view value) {
+    if (value.empty()) return;
+    members_.key(key);
+    members_.add_string(replace_invalid_utf8(value));
+  }
+  void number(std::string_view key, Int128 value) {
+    members_.key(key);
+    members_.add_decimal({value, 0});
+  }
+  void time(std::string_view key, std::int64_t nanos) {
+    if (nanos != 0) text(key, format_iso(truncate_nanos(nanos, 3), SqlType::timestamp_ntz(3), Settings()) + "Z");
+  }
+  void note(std::string_view text_key, std::string_view time_key, const RefreshStatus::Note& note) {
+    text(text_key, note.text);
+    time(time_key, note.nanos);
+  }
+  std::string finish() {
+    members_.end_object();
+    return format_json(members_.view(), JsonStyle::Compact, Settings());
+  }
+
+ private:
+  VariantBuilder members_;
+};
+
+struct PipeState {
+  std::string_view name;
+  std::string reason;
+};
+
+// What the definitions alone have against automatic refreshes.
+std::optional<PipeState> obstacle_to_refresh(const CatalogObject& object, const Environment& environment) {
+  const CatalogSnapshot& snapshot = *environment.snapshot;
+  if (auto_refresh_of(object) == false) return PipeState{"PAUSED"};
+  const auto* table = std::get_if<ExternalTableDefinition>(&object.definition);
+  if (const auto reason = table != nullptr ? invalid_reason(*table, snapshot) : std::nullopt) {
+    const bool lacks_format = table->named_format && !snapshot.get(*table->named_format);
+    return PipeState{lacks_format ? "STOPPED_FILE_FORMAT_DROPPED" : "STOPPED_STAGE_DROPPED", *reason};
+  }
+  try {
+    const ObjectId stage = table != nullptr ? table->stage : object.id;
+    if (StageAccess::unchecked(stage, snapshot, environment.catalog.stores()).store()->local_folder())
+      return std::nullopt;
+  } catch (const SqlError& error) {
+    return PipeState{"STALLED_COMPILATION_ERROR", error.what()};
+  }
+  const std::optional<ObjectId> named = event_channel_of(object).integration;
+  const ObjectPtr integration = named ? snapshot.get(*named) : nullptr;
+  if (named && !integration) {
+    return PipeState{"STOPPED_NOTIFICATION_INTEGRATION_DROPPED",
+                     "Its notification integration was dropped or replaced."};
+  }
+  if (integration && !integration->as<IntegrationDefinition>().enabled)
+    return PipeState{"STALLED_INITIALIZATION_ERROR", "Its notification integration is disabled."};
+  return std::nullopt;
+}
+
+std::string_view running_state(const CatalogObject& object, const std::optional<RefreshStatus>& followed) {
+  if (!followed) return auto_refresh_of(object) == true ? "RUNNING" : "PAUSED";
+  if (followed->is_stalled) return "STALLED_EXECUTION_ERROR";
+  return followed->channel.is_stalled ? "STALLED_INITIALIZATION_ERROR" : "RUNNING";
+}
+
+std::string pipe_status(const CatalogObject& object, const Environment& environment) {
+  AutoRefresher* refresher = environment.catalog.auto_refresher();
+  const std::optional<RefreshStatus> followed = refresher != nullptr ? refresher->status(object.id) : std::nullopt;
+  const std::optional<PipeState> obstacle = obstacle_to_refresh(object, environment);
+  RefreshStatus status = followed.value_or(RefreshStatus());
+  if (obstacle) status.error = {obstacle->reason};
+  if (refresher == nullptr && !obstacle && auto_refresh_of(object) == true)
+    status.blind_spot = "Only tarn serve follows events.";
+
+  StatusJson json;
+  json.text("executionState", obstacle ? obstacle->name : running_state(object, followed));
+  json.number("pendingFileCount", status.pending_count);
+  json.note("oldestPendingFilePath", "oldestFileTimestamp", status.oldest_pending);
+  json.note("lastForwardedFilePath", "lastForwardedMessageTimestamp", status.last_forwarded);
+  json.note("error", "lastErrorTimestamp", status.error);
+  if (status.lag_nanos) json.number("lagMilliseconds", *status.lag_nanos / 1'000'000);
+  json.time("lastListingTimestamp", status.listed_nanos);
+  json.text("listedBeforeQueriesBecause", status.blind_spot);
+  const RefreshStatus::Channel& channel = status.channel;
+  json.text("notificationChannelName", channel.name);
+  json.time("lastPulledFromChannelTimestamp", channel.pulled_nanos);
+  json.time("lastReceivedMessageTimestamp", channel.received_nanos);
+  json.note("channelErrorMessage", "lastErrorRecordTimestamp", channel.error);
+  if (!channel.name.empty()) json.number("malformedMessageCount", channel.malformed_count);
+  return json.finish();
+}
+
+// For those who may run REFRESH, which would show them the same errors.
+FunctionBinder pipe_status_of(ObjectKind kind) {
+  return [kind](FunctionCall& call) {
+    const Environment& environment = call.environment;
+    std::string_view name = call.constant_text(0);
+    if (kind == ObjectKind::Stage && name.starts_with('@')) name.remove_prefix(1);
+    try {
+      const ObjectPtr object = Names(environment).require(kind, parse_object_name(name));
+      require_stage_use(*object, StageUse::Write, environment.principal.user, *environment.rights);
+      if (kind == ObjectKind::Stage) require_directory(*object);
+      return constant(SqlType::text(), Value::of_bytes(pipe_status(*object, environment)));
+    } catch (const SqlError& error) {
+      throw SqlError(error.kind(), error.what());  // its span is within the argument, not the statement
+    }
+  };
+}
+
+}  // namespace
+
+void add_refresh_functions(FunctionRegistry& functions) {
+  functions.add({.names = {"SYSTEM$EXTERNAL_TABLE_PIPE_STATUS"},
+                 .arguments = {Arg::Text},
+                 .bind = pipe_status_of(ObjectKind::ExternalTable)});
+  functions.add(
+      {.names = {"SYSTEM$STAGE_PIPE_STATUS"}, .arguments = {Arg::Text}, .bind = pipe_status_of(ObjectKind::Stage)});
+}
+
+}  // namespace tarn::plan
