@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -102,6 +102,7 @@ def start(
     *,
     data: StrPath | None = None,
     allow_local: StrPath | Iterable[StrPath] = (),
+    map: Mapping[str, StrPath] | None = None,
     init: StrPath | None = None,
     password: str | None = None,
     port: int = 0,
@@ -112,6 +113,7 @@ def start(
 
     data: the folder that keeps the lake; without it the lake is temporary.
     allow_local: the folders that file:// URLs may name.
+    map: for the URL of a bucket, or of a folder in one, the local folder that stands in for it.
     init: a file of statements to run as ADMIN first.
     password: ADMIN's. By default one is generated, and saved in `data` for the next start.
     port: 0 picks a free one.
@@ -123,6 +125,7 @@ def start(
     folders = [allow_local] if isinstance(allow_local, str | os.PathLike) else allow_local
     paths = [("--data", data), ("--init", init), *(("--allow-local", folder) for folder in folders)]
     arguments = [f"{flag}={os.fspath(path)}" for flag, path in paths if path is not None]
+    arguments += [f"--map={url.removesuffix('/')}/={os.fspath(folder)}" for url, folder in (map or {}).items()]
 
     password = password or generated_password(data)
     # Version 5 of the connector has no parameter that keeps it from probing cloud metadata addresses at each login.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from snowflake.connector import SnowflakeConnection
 
 # What lives outside any database. Roles go early, because what a dropped role owned passes to the role that drops it.
-ACCOUNT_OBJECTS = ("ROLE", "USER", "DATABASE", "WAREHOUSE")
+ACCOUNT_OBJECTS = ("ROLE", "USER", "DATABASE", "WAREHOUSE", "INTEGRATION")
 
 database_numbers = itertools.count(1)
 
@@ -24,7 +25,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("tarn")
     group.addoption("--tarn-allow-local", action="append", default=[], metavar="DIR", help=allow_help)
     parser.addini("tarn_allow_local", allow_help, type="paths")
+    map_help = "use a local folder in place of a bucket, as in s3://bucket=fixtures"
+    group.addoption("--tarn-map", action="append", default=[], metavar="URL=DIR", help=map_help)
+    parser.addini("tarn_map", f"{map_help}; one a line, relative to the rootdir", type="linelist")
     parser.addini("tarn_init", "a file of statements that Tarn runs before the first test, relative to the rootdir")
+
+
+def mappings(texts: list[str], base: Path) -> dict[str, Path]:
+    """Each text is split as `--map` splits it."""
+    found = {}
+    for text in texts:
+        url, _, folder = text.partition("/=" if "/=" in text else "=")
+        if not folder.strip():
+            raise pytest.UsageError(f"a mapping for Tarn is written URL=DIR, not {text!r}")
+        found[url.strip().removesuffix("/")] = base / Path(folder.strip()).expanduser()
+    return found
 
 
 def execute(connection: SnowflakeConnection, statement: str) -> list[dict[str, Any]]:
@@ -49,7 +64,9 @@ def tarn_server(pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFa
     folders = [pytestconfig.rootpath, tmp_path_factory.getbasetemp(), *pytestconfig.getini("tarn_allow_local")]
     folders += [pytestconfig.invocation_params.dir / path for path in pytestconfig.getoption("tarn_allow_local")]
     init = pytestconfig.getini("tarn_init")
-    with tarn.start(allow_local=folders, init=pytestconfig.rootpath / init if init else None) as server:
+    buckets = mappings(pytestconfig.getini("tarn_map"), pytestconfig.rootpath)
+    buckets |= mappings(pytestconfig.getoption("tarn_map"), pytestconfig.invocation_params.dir)
+    with tarn.start(allow_local=folders, map=buckets, init=pytestconfig.rootpath / init if init else None) as server:
         yield server
 
 
@@ -61,7 +78,7 @@ def _tarn_admin(tarn_server: tarn.Server) -> SnowflakeConnection:
 
 @pytest.fixture
 def tarn_connection(tarn_server: tarn.Server, _tarn_admin: SnowflakeConnection) -> Iterator[SnowflakeConnection]:
-    """A Snowflake connection to a new database. The databases, roles, users and warehouses a test makes are dropped."""
+    """A Snowflake connection to a new database. What a test makes, in a database or outside any, is dropped."""
     before = set(account_objects(_tarn_admin))
     database = f"TARN_TEST_{next(database_numbers)}"
     execute(_tarn_admin, f"CREATE DATABASE {database}")

@@ -5,6 +5,7 @@
 #include "base/calendar.h"
 #include "catalog/first_objects.h"
 #include "catalog/refresh_usage.h"
+#include "catalog/stage_stores.h"
 #include "catalog/stored_form.h"
 
 namespace tarn {
@@ -130,8 +131,12 @@ FileListPtr Catalog::files(const CatalogSnapshot& snapshot, ObjectId owner) {
 }
 
 RowSourcePtr Catalog::registration_history(const CatalogSnapshot& snapshot, ObjectId owner, Int128 since_nanos) {
+  const ObjectPtr object = snapshot.get(owner);
+  const std::string folder =
+      bucket_folder_of(object->kind() == ObjectKind::Stage ? object->as<StageDefinition>().url
+                                                           : object->as<ExternalTableDefinition>().stage_url);
   const std::scoped_lock lock(reader_mutex_);
-  return registry::load_history(reader_, owner, snapshot.registry_version(owner).number, since_nanos);
+  return registry::load_history(reader_, owner, snapshot.registry_version(owner).number, since_nanos, folder);
 }
 
 CatalogTransaction::CatalogTransaction(Catalog& catalog)

@@ -75,7 +75,7 @@ void DataDirectory::load_secret_key() {
   if (!is_new_ && fs::exists(path)) {
     if (FileDescriptor::open(path, O_RDONLY).read_at(0, secret_key_) == secret_key_.size()) return;
   }
-  // Nothing stored depends on it, so a lost key only ends the URLs that were handed out.
+  // A lost key ends the URLs that were handed out, and stages need their CREDENTIALS set again.
   if (::getentropy(secret_key_.data(), secret_key_.size()) != 0) throw system_error("make a key for", root_.native());
   if (is_temporary_) return;
   const FileDescriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR), path);

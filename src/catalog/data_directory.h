@@ -1,7 +1,7 @@
 // The folder that holds a lake. One process at a time may have it open.
 //   format-version    a number; a newer one than kFormatVersion is refused
 //   lock
-//   secret-key        seals file URLs; only its owner may read it
+//   secret-key        seals file URLs and stages' credentials; only its owner may read it
 //   lake.duckdb       the catalog and the file registry
 //   internal-stages/  a folder for each stage's id
 //   spill/            what does not fit in memory; emptied at each start

@@ -99,7 +99,8 @@ FileList advance(CatalogTables& tables, ObjectId owner, const FileList& files, s
   return merged;
 }
 
-RowSourcePtr load_history(CatalogTables& tables, ObjectId owner, std::int64_t version, Int128 since_nanos) {
+RowSourcePtr load_history(CatalogTables& tables, ObjectId owner, std::int64_t version, Int128 since_nanos,
+                          const std::string& name_prefix) {
   return tables.query(R"(
       WITH own AS (SELECT * FROM registry_files WHERE owner = tarn_constant(0)),
       came AS (SELECT added AS version, path, size, modified, failure FROM own),
@@ -109,7 +110,7 @@ RowSourcePtr load_history(CatalogTables& tables, ObjectId owner, std::int64_t ve
           coalesce(came.modified, went.modified) AS modified,
           CASE WHEN came.size IS NULL THEN 3 WHEN went.size IS NULL THEN 1 ELSE 2 END AS status
         FROM came FULL JOIN went USING (version, path))
-      SELECT refreshed - refreshed % 1000000, path,
+      SELECT refreshed - refreshed % 1000000, tarn_constant(10) || path,
         CASE WHEN failure IS NULL THEN [tarn_constant(3), tarn_constant(4), tarn_constant(5)][status]
           ELSE tarn_constant(9) END,
         coalesce(failure, [tarn_constant(6), tarn_constant(7), tarn_constant(8)][status]),
@@ -132,7 +133,8 @@ RowSourcePtr load_history(CatalogTables& tables, ObjectId owner, std::int64_t ve
                        text_value(kNew.description),
                        text_value(kUpdated.description),
                        text_value(kUnregistered.description),
-                       text_value(kFailed)});
+                       text_value(kFailed),
+                       text_value(name_prefix)});
 }
 
 void record(CatalogTables& tables, ObjectId owner, RegistryVersion version, const RegistryChange& change) {

@@ -38,7 +38,8 @@ FileList load_files(CatalogTables& tables, ObjectId owner, std::int64_t version,
 // The list of version `to`, from `files`, which is that of the earlier version `from`. It reads only what differs.
 FileList advance(CatalogTables& tables, ObjectId owner, const FileList& files, std::int64_t from, std::int64_t to);
 // With the columns of Snowflake's registration histories.
-RowSourcePtr load_history(CatalogTables& tables, ObjectId owner, std::int64_t version, Int128 since_nanos);
+RowSourcePtr load_history(CatalogTables& tables, ObjectId owner, std::int64_t version, Int128 since_nanos,
+                          const std::string& name_prefix);
 void record(CatalogTables& tables, ObjectId owner, RegistryVersion version, const RegistryChange& change);
 void forget(CatalogTables& tables, ObjectId owner);
 

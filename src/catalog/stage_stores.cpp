@@ -1,23 +1,109 @@
 #include "catalog/stage_stores.h"
 
+#include <algorithm>
+#include <filesystem>
+
+#include "catalog/integrations.h"
+#include "catalog/stage_secrets.h"
+#include "storage/blocked_locations.h"
+#include "storage/bucket_client.h"
+#include "storage/cloud_store.h"
 #include "storage/local_store.h"
 
 namespace tarn {
+namespace {
+
+// Each holds connections and threads.
+constexpr std::size_t kMostKeptClients = 32;
+
+std::string endpoint_url(std::string written) {
+  while (written.ends_with('/')) written.pop_back();
+  return written.empty() || written.contains("://") ? written : "https://" + written;
+}
+
+CloudLogin login_of(const StorageIntegration& integration) {
+  return {.as_server = true,
+          .aws_role_arn = integration.aws_role_arn,
+          .aws_external_id = integration.aws_external_id,
+          .azure_tenant_id = integration.azure_tenant_id};
+}
+
+CloudLogin login_of(const BucketOptions& options, std::string_view key) {
+  if (!options.aws_role_arn.empty())
+    return {.as_server = true, .aws_role_arn = options.aws_role_arn, .aws_external_id = options.aws_external_id};
+  if (options.sealed_secrets.empty()) return {};
+  const StageSecrets secrets = unseal_secrets(options.sealed_secrets, key);
+  if (options.aws_key_id.empty()) return {.azure_sas_token = secrets.token};
+  return {.aws_key_id = options.aws_key_id, .aws_secret_key = secrets.aws_secret_key, .aws_token = secrets.token};
+}
+
+}  // namespace
 
 StageStores::StageStores(const DataDirectory& directory, const StorageOptions& options)
     : directory_(directory), cloud_options_(options.cloud) {
-  if (options.allowed_folders) confinement_ = std::make_shared<Confinement>(*options.allowed_folders, directory.root());
+  const auto confined_to = [&](const std::vector<std::string>& folders) {
+    return std::make_shared<const Confinement>(folders, directory.root());
+  };
+  if (options.allowed_folders) confinement_ = confined_to(*options.allowed_folders);
+  for (const BucketMapping& mapping : options.mappings) {
+    const std::optional<BucketUrl> url = BucketUrl::parse(mapping.url);
+    if (!url) throw SqlError(errors::kInvalidOption, "Only the URL of a bucket can be mapped to a folder.");
+    const std::string folder = std::filesystem::path(absolute_local_path(mapping.folder)) / "";
+    mappings_.push_back(MappedFolder{*url, folder});
+    if (confinement_) mappings_.back().confinement = confined_to({folder});
+  }
 }
 
 std::shared_ptr<const ObjectStore> StageStores::internal(ObjectId stage) const {
   return std::make_shared<LocalStore>(directory_.stage_folder(stage), LocalStore::MissingFolder::IsEmpty);
 }
 
-std::shared_ptr<const ObjectStore> StageStores::external(const std::string& url) const {
+std::shared_ptr<const ObjectStore> StageStores::external(const StageDefinition& stage,
+                                                         const CatalogSnapshot& snapshot) const {
+  const std::optional<BucketUrl> url = BucketUrl::parse(stage.url);
+  if (!url) return in_folder(stage.url);
+  const StorageIntegration* integration =
+      stage.bucket.integration ? &integration_allowing(*url, *stage.bucket.integration, snapshot) : nullptr;
+  std::shared_ptr<const ObjectStore> store = mapped_store(*url, mappings_);
+  if (!store) store = in_cloud(*url, stage.bucket, integration);
+  return integration != nullptr ? without_blocked(store, blocked_locations(*integration)) : store;
+}
+
+std::shared_ptr<const ObjectStore> StageStores::in_folder(const std::string& url) const {
   constexpr std::string_view kFileScheme = "file://";
   const std::string folder = url.substr(kFileScheme.size());
   if (confinement_ && !confinement_->allows(folder)) throw Confinement::refusal(folder);
   return std::make_shared<LocalStore>(folder, LocalStore::MissingFolder::IsError, confinement_);
+}
+
+std::shared_ptr<const ObjectStore> StageStores::in_cloud(const BucketUrl& url, const BucketOptions& options,
+                                                         const StorageIntegration* integration) const {
+  BucketAddress address = url.address;
+  address.endpoint = endpoint_url(options.endpoint);
+  const CloudLogin login = integration != nullptr ? login_of(*integration) : login_of(options, directory_.secret_key());
+  WriteOptions writes{.encryption = options.encryption, .kms_key = options.kms_key};
+  if (integration != nullptr) writes.aws_object_acl = integration->aws_object_acl;
+  return std::make_shared<CloudStore>(client_for(address, login), url, std::move(writes));
+}
+
+std::shared_ptr<BucketClient> StageStores::client_for(const BucketAddress& address, const CloudLogin& login) const {
+  std::list<KeptClient> evicted;  // before the lock, since a client's end waits for its requests
+  const std::scoped_lock lock(mutex_);
+  const auto kept = std::ranges::find_if(
+      clients_, [&](const KeptClient& client) { return client.address == address && client.login == login; });
+  if (kept != clients_.end()) {
+    clients_.splice(clients_.begin(), clients_, kept);
+  } else {
+    const auto client = std::make_shared<BucketClient>(address, login, cloud_options_);
+    clients_.push_front({address, login, client});
+    if (clients_.size() > kMostKeptClients) evicted.splice(evicted.end(), clients_, std::prev(clients_.end()));
+  }
+  return clients_.front().client;
+}
+
+std::string bucket_folder_of(const std::string& stage_url) {
+  const std::optional<BucketUrl> url = BucketUrl::parse(stage_url);
+  return url ? url->folder : "";
 }
 
 }  // namespace tarn

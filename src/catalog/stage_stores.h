@@ -1,28 +1,52 @@
 // Where the files of stages are, and which local folders a stage may name. Thread-safe.
 #pragma once
 
+#include <list>
+#include <mutex>
+
 #include "catalog/data_directory.h"
+#include "catalog/snapshot.h"
 #include "catalog/storage_options.h"
-#include "storage/confinement.h"
-#include "storage/object_store.h"
+#include "storage/mapped_store.h"
 
 namespace tarn {
 
+class BucketClient;
+
 class StageStores {
  public:
-  // With `allowed_folders`, a file:// URL must lie within one of them. Throws SqlError if one is missing.
+  // With `allowed_folders`, a file:// URL must lie within one of them, and no link leads out of a mapped folder.
+  // Throws SqlError if one of these folders is missing.
   StageStores(const DataDirectory& directory, const StorageOptions& options);
 
   // Of a named stage, a table or a user.
   std::shared_ptr<const ObjectStore> internal(ObjectId stage) const;
-  // Throws SqlError if the URL is not allowed.
-  std::shared_ptr<const ObjectStore> external(const std::string& url) const;
+  // Contacts nothing. Throws SqlError if the operator or the stage's integration does not allow the URL.
+  std::shared_ptr<const ObjectStore> external(const StageDefinition& stage, const CatalogSnapshot& snapshot) const;
   const CloudOptions& cloud_options() const { return cloud_options_; }
 
  private:
+  struct KeptClient {
+    BucketAddress address;
+    CloudLogin login;
+    std::shared_ptr<BucketClient> client;
+  };
+
+  std::shared_ptr<const ObjectStore> in_folder(const std::string& url) const;
+  std::shared_ptr<const ObjectStore> in_cloud(const BucketUrl& url, const BucketOptions& options,
+                                              const StorageIntegration* integration) const;
+  std::shared_ptr<BucketClient> client_for(const BucketAddress& address, const CloudLogin& login) const;
+
   const DataDirectory& directory_;
   CloudOptions cloud_options_;
   std::shared_ptr<const Confinement> confinement_;  // null: any folder
+  std::vector<MappedFolder> mappings_;
+
+  mutable std::mutex mutex_;
+  mutable std::list<KeptClient> clients_;  // the one used last comes first
 };
+
+// What goes before a stage's keys to make them keys from its bucket's root. Empty unless the URL is a bucket's.
+std::string bucket_folder_of(const std::string& stage_url);
 
 }  // namespace tarn

@@ -4,8 +4,11 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <filesystem>
 
 #include "base/text.h"
+#include "storage/bucket_url.h"
+#include "storage/local_store.h"
 
 namespace tarn::cli {
 namespace {
@@ -75,6 +78,35 @@ std::uint64_t to_size(std::string_view flag, const std::string& text, std::uint6
   return *bytes;
 }
 
+// A URL that holds an equals sign, as a partition's folder does, is told from DIR by its last slash.
+BucketMapping to_mapping(const std::string& text) {
+  const std::size_t divider = text.contains("/=") ? text.find("/=") + 1 : text.find('=');
+  std::optional<BucketUrl> url;
+  try {
+    url = BucketUrl::parse(text.substr(0, divider));
+  } catch (const SqlError& error) {
+    throw CLI::ValidationError(fmt::format("--map: {}", error.what()));
+  }
+  if (!url || divider == std::string::npos || divider + 1 == text.size())
+    throw bad_value("--map", text, "URL=DIR, such as s3://bucket=./files");
+  const std::string folder = text.substr(divider + 1);
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(absolute_local_path(folder), ignored))
+    throw bad_value("--map", folder, "a folder that exists");
+  return {url->text(), folder};
+}
+
+std::vector<BucketMapping> to_mappings(const std::vector<std::string>& texts) {
+  std::vector<BucketMapping> mappings;
+  for (const std::string& text : texts) {
+    BucketMapping mapping = to_mapping(text);
+    if (std::ranges::contains(mappings, mapping.url, &BucketMapping::url))
+      throw CLI::ValidationError(fmt::format("--map: {} is mapped twice", mapping.url));
+    mappings.push_back(std::move(mapping));
+  }
+  return mappings;
+}
+
 template <class Field, class Convert = std::identity>
 CLI::Option* add_option(CLI::App& app, const char* names, const char* value_name, const char* help, Field& field,
                         Convert convert = {}) {
@@ -90,9 +122,20 @@ void add_size(CLI::App& app, const char* flag, const char* help, auto& field, st
   add_option(app, flag, "SIZE", help, field, [=](const std::string& text) { return to_size(flag, text, least); });
 }
 
-void add_seconds(CLI::App& app, const char* flag, const char* help, std::chrono::seconds& field) {
+void add_seconds(CLI::App& app, const char* flag, const char* help, auto& field) {
   add_option(app, flag, "SECONDS", help, field,
              [=](const std::string& text) { return std::chrono::seconds(to_number(flag, text, 1, kMaxLimit)); });
+}
+
+void add_storage_flags(CLI::App& app, StorageOptions& storage) {
+  const auto map = [&storage](const std::vector<std::string>& texts) { storage.mappings = to_mappings(texts); };
+  app.add_option_function<std::vector<std::string>>("--map", map, "Use a local folder in place of a bucket; repeatable")
+      ->type_name("URL=DIR")
+      ->allow_extra_args(false);
+  add_seconds(app, "--storage-timeout", "Give up a request to a cloud after this long (default: 60)",
+              storage.cloud.deadline);
+  app.add_flag("--instance-credentials", storage.cloud.instance_credentials,
+               "Let integrations use the cloud identity of this machine or container");
 }
 
 void add_lake_flags(CLI::App& app, LakeOptions& lake) {
@@ -100,6 +143,7 @@ void add_lake_flags(CLI::App& app, LakeOptions& lake) {
              to_data_directory);
   add_number(app, "--threads", "Threads for a query (default: one per core)", lake.threads, 1, kMaxThreads);
   add_size(app, "--memory-limit", "Memory for queries, such as 512MB or 4GiB", lake.memory_limit, kMinMemoryLimit);
+  add_storage_flags(app, lake.storage);
 }
 
 void add_network_flags(CLI::App& app, server::HttpOptions& http) {

@@ -64,13 +64,14 @@ std::vector<FileCopy> files_of_stage(Command& command, const ast::StageRef& sour
   const std::string prefix = options.files ? as_folder(source.path) : source.path;
   const std::size_t name_start = prefix.rfind('/') + 1;
   std::vector<ObjectInfo> files;
-  if (!options.files || options.pattern) files = stage.list(prefix, options.pattern, command.session.activity);
   if (options.files) {
-    const std::set<std::string> names(options.files->begin(), options.files->end());
-    std::erase_if(files, [&](const ObjectInfo& file) { return !names.contains(file.key.substr(name_start)); });
-    for (const std::string& name : names) {
-      if (const auto file = options.pattern ? std::nullopt : stage.store()->find(prefix + name)) files.push_back(*file);
+    std::vector<std::string> keys;
+    for (const std::string& name : std::set(options.files->begin(), options.files->end())) {
+      if (!options.pattern || stage.matches(prefix + name, *options.pattern)) keys.push_back(prefix + name);
     }
+    files = stage.store()->find_all(keys, command.session.activity);
+  } else {
+    files = stage.list(prefix, options.pattern, command.session.activity);
   }
   std::vector<FileCopy> copies;
   copies.reserve(files.size());

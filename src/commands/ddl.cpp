@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "commands/integrations.h"
 #include "commands/new_grants.h"
 #include "commands/results.h"
 #include "plan/names.h"
@@ -101,8 +102,10 @@ ObjectPtr find_target(const Command& command, const ast::Target& target, const C
     if (target.kind == ObjectKind::Account) return snapshot.get(kAccountObjectId);
     if (target.kind == ObjectKind::User && target.name.empty()) return snapshot.get(command.session.principal.user);
     if (target.kind == ObjectKind::Function) return plan::find_function(target, command.environment, snapshot);
-    return target.if_exists && !names.find(target.kind, target.name) ? nullptr
-                                                                     : names.require(target.kind, target.name);
+    if (target.if_exists && !names.find(target.kind, target.name)) return nullptr;
+    ObjectPtr object = names.require(target.kind, target.name);
+    require_category(*object, target.category);
+    return object;
   } catch (const SqlError& error) {
     throw error.at(target.span);
   }
@@ -138,6 +141,8 @@ void drop(const Command& command, const CatalogObject& object, CatalogTransactio
   const ObjectId heir = command.rights().primary().owns(object) ? command.rights().role() : *object.owner;
   transaction.drop(object.id, heir != object.id && transaction.snapshot().get(heir) ? heir : kAccountAdminId);
 }
+
+SqlError missing_option(std::string_view name) { return {{2029, "42601"}, fmt::format("Missing option(s): {}", name)}; }
 
 Options take_comment(CatalogObject& object, Options options) {
   const auto comment = std::ranges::find(options, "COMMENT", &Option::name);

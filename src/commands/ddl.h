@@ -34,6 +34,7 @@ void apply_options(const Command& command, CatalogObject& stage, const Options& 
 RowSourcePtr create_stage(Command& command, const ast::CreateObject& statement);
 // A directory table is emptied when it is disabled, or when its stage moves.
 void forget_stale_directory(CatalogTransaction& transaction, const CatalogObject& before, const CatalogObject& after);
+SqlError missing_option(std::string_view name);
 // Moves COMMENT to the object, and returns the other options.
 Options take_comment(CatalogObject& object, Options options);
 // With its default, if it was never set.

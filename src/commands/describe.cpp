@@ -7,8 +7,10 @@
 #include "base/json_text.h"
 #include "base/overloaded.h"
 #include "base/text.h"
+#include "catalog/integrations.h"
 #include "commands/ddl.h"
 #include "commands/functions.h"
+#include "commands/integrations.h"
 #include "commands/results.h"
 #include "commands/users.h"
 #include "plan/bind.h"
@@ -147,6 +149,23 @@ RowSourcePtr describe_stage(const Command& command, const StageDefinition& stage
   }
   add("STAGE_LOCATION", "URL", "String", text(stage.url.empty() ? "" : fmt::format("[\"{}\"]", escaped(stage.url))),
       "");
+  const auto add_if_set = [&](std::string_view group, std::string_view name, const std::string& value) {
+    if (!value.empty()) add(group, name, "String", text(value), "");
+  };
+  const auto property = [&](const std::string& name) {
+    return stage.properties.contains(name) ? stage.properties.at(name) : "";
+  };
+  const BucketOptions& bucket = stage.bucket;
+  add_if_set("STAGE_LOCATION", "ENDPOINT", bucket.endpoint);
+  add_if_set("STAGE_LOCATION", "AWS_ACCESS_POINT_ARN", property("AWS_ACCESS_POINT_ARN"));
+  add_if_set("STAGE_INTEGRATION", "STORAGE_INTEGRATION", command.environment.name_of(bucket.integration));
+  add_if_set("STAGE_CREDENTIALS", "AWS_KEY_ID", bucket.aws_key_id);
+  add_if_set("STAGE_CREDENTIALS", "AWS_ROLE", bucket.aws_role_arn);
+  add_if_set("STAGE_CREDENTIALS", "AWS_EXTERNAL_ID", bucket.aws_external_id);
+  add_if_set("STAGE_ENCRYPTION", "TYPE", bucket.encryption);
+  add_if_set("STAGE_ENCRYPTION", "KMS_KEY_ID", bucket.kms_key);
+  if (const std::string link = property("USE_PRIVATELINK_ENDPOINT"); !link.empty())
+    add("PRIVATELINK", "USE_PRIVATELINK_ENDPOINT", "Boolean", text(link), "false");
   if (stage.directory_enabled) {
     const RegistryVersion version = command.snapshot().registry_version(id);
     const Value refreshed = version.number > 0 ? shown_time(version.refreshed_nanos) : Value();
@@ -155,6 +174,12 @@ RowSourcePtr describe_stage(const Command& command, const StageDefinition& stage
   }
   add("DIRECTORY", "ENABLE", "Boolean", true_or_false(stage.directory_enabled), "false");
   add("DIRECTORY", "AUTO_REFRESH", "Boolean", true_or_false(stage.auto_refresh), "false");
+  if (stage.auto_refresh) {
+    add_if_set("DIRECTORY", "DIRECTORY_NOTIFICATION_CHANNEL",
+               notification_channel(stage.url, stage.events, command.snapshot()));
+  }
+  add_if_set("DIRECTORY", "NOTIFICATION_INTEGRATION", command.environment.name_of(stage.events.integration));
+  add_if_set("DIRECTORY", "AWS_SNS_TOPIC", stage.events.aws_sns_topic);
   return fixed_rows(
       text_columns({"parent_property", "property", "property_type", "property_value", "property_default"}),
       std::move(rows));
@@ -209,7 +234,10 @@ RowSourcePtr run(Command& command, const ast::Describe& statement) {
         return describe_function(plan::without_hidden_text(object, command.rights())->as<FunctionDefinition>());
       },
       [&](const UserDefinition&) { return describe_user(command, *object); },
-      [&](const IntegrationDefinition&) -> RowSourcePtr { throw errors::unsupported("integrations"); },
+      [&](const IntegrationDefinition&) {
+        command.rights().require(Privilege::Usage, *object);
+        return describe_integration(*object);
+      },
       []<class Empty>(const Empty&) -> RowSourcePtr
         requires std::is_empty_v<Empty>
       { throw errors::unsupported("DESCRIBE ROLE"); },

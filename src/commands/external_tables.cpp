@@ -6,6 +6,7 @@
 #include "base/path_pattern.h"
 #include "commands/column_template.h"
 #include "commands/ddl.h"
+#include "commands/event_channel.h"
 #include "commands/registration.h"
 #include "commands/tables.h"
 #include "plan/bind.h"
@@ -14,8 +15,6 @@
 
 namespace tarn {
 namespace {
-
-SqlError missing_option(std::string_view name) { return {{2029, "42601"}, fmt::format("Missing option(s): {}", name)}; }
 
 auto find_column(ExternalTableDefinition& table, const Identifier& name) {
   return std::ranges::find(table.columns, name, &ExternalColumn::name);
@@ -102,7 +101,9 @@ bool apply_table_options(const Command& command, CatalogObject& object, const Op
       table.auto_refresh = option.as_bool();
     } else if (option.name == "PARTITION_TYPE") {
       table.user_specified_partitions = option.as_choice({"USER_SPECIFIED"}) == "USER_SPECIFIED";
-    } else if (option.name == "TABLE_FORMAT" || option.name == "INTEGRATION" || option.name == "AWS_SNS_TOPIC") {
+    } else if (option.name == "INTEGRATION" || option.name == "AWS_SNS_TOPIC") {
+      set_event_option(command, table.events, option);
+    } else if (option.name == "TABLE_FORMAT") {
       throw errors::unsupported(option.name).at(option.span);
     } else {
       throw errors::unknown_option(option.name, "EXTERNAL TABLE").at(option.span);
@@ -150,6 +151,7 @@ RowSourcePtr run(Command& command, const ast::CreateExternalTable& statement) {
   const bool refresh_on_create = apply_table_options(command, draft, take_comment(draft, statement.options));
   if (table.user_specified_partitions && statement.partition_by.empty()) throw missing_option("PARTITION BY");
   const plan::StageAccess stage = apply_location(command, table, *statement.location);
+  check_event_channel(table.events, table.stage_url, command.snapshot());
   add_columns(command, table, statement);
   if (RowSourcePtr skipped = skip_creation(command.snapshot(), statement.head, draft)) return skipped;
 

@@ -64,16 +64,16 @@ class Load {
 
   std::vector<ObjectInfo> candidates() {
     if (!options_.files) return stage_.list(path_, options_.pattern, command_.session.activity);
-    std::vector<ObjectInfo> found;
-    for (const std::string& name : std::set(options_.files->begin(), options_.files->end())) {
-      if (std::optional<ObjectInfo> file = stage_.store()->find(path_ + name)) {
-        found.push_back(std::move(*file));
-        continue;
-      }
+    std::vector<std::string> keys;
+    for (const std::string& name : std::set(options_.files->begin(), options_.files->end()))
+      keys.push_back(path_ + name);
+    std::vector<ObjectInfo> found = stage_.store()->find_all(keys, command_.session.activity);
+    for (const std::string& key : keys) {
+      if (std::ranges::binary_search(found, key, {}, &ObjectInfo::key)) continue;
       const SqlError missing({91016, "22000"},
-                             fmt::format("Remote file '{}{}{}' was not found.", stage_.list_prefix(), path_, name));
+                             fmt::format("Remote file '{}{}' was not found.", stage_.list_prefix(), key));
       if (!options_.request.forgives_faults) throw SqlError(missing);
-      unread_.push_back({.object = {path_ + name}, .status = kLoadFailed, .errors_seen = 1, .errors = {{missing}}});
+      unread_.push_back({.object = ObjectInfo{key}, .status = kLoadFailed, .errors_seen = 1, .errors = {{missing}}});
     }
     return found;
   }

@@ -9,6 +9,7 @@
 #include "commands/current_objects.h"
 #include "commands/ddl.h"
 #include "commands/functions.h"
+#include "commands/integrations.h"
 #include "commands/results.h"
 #include "commands/table_stage.h"
 #include "commands/tables.h"
@@ -71,7 +72,7 @@ void apply(const Command& command, CatalogObject& object, const Options& written
         format.spec = creating ? make_format_spec(options) : alter_format_spec(format.spec, options);
       },
       [&](StageDefinition&) { apply_options(command, object, options, creating); },
-      [&](IntegrationDefinition&) { throw errors::unsupported("integrations"); },
+      [&](IntegrationDefinition& integration) { alter_integration(integration, options); },
       [&](ExternalTableDefinition& table) {
         set_switch("AUTO_REFRESH", table.auto_refresh);
         if (table.auto_refresh == true && table.user_specified_partitions) {
@@ -112,6 +113,7 @@ bool unset(const Command& command, CatalogObject& object, const Option& option) 
             return erase_if(option.name == "CLUSTER_BY" || is_retention_option(option), table.properties);
           },
           [&](UserDefinition&) { return unset_user_option(command, object, option); },
+          [&](IntegrationDefinition& integration) { return unset_integration_option(integration, option); },
           [](auto&) { return false; },
       },
       object.definition);
@@ -146,6 +148,7 @@ Privilege privilege_to_set_options(ObjectKind kind) {
 
 RowSourcePtr run(Command& command, const ast::CreateObject& statement) {
   if (statement.head.kind == ObjectKind::Stage) return create_stage(command, statement);
+  if (statement.head.kind == ObjectKind::Integration) return create_integration(command, statement);
   CatalogObject draft = draft_of(command, statement.head, empty_definition(statement.head));
   apply(command, draft, statement.options, true);
   std::optional<ObjectId> created;

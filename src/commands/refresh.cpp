@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/json_text.h"
+#include "catalog/stage_stores.h"
 #include "commands/ddl.h"
 #include "commands/file_diff.h"
 #include "commands/registration.h"
@@ -71,11 +72,16 @@ plan::StageAccess stage_of(const Command& command, const CatalogObject& table) {
   return plan::stage_of(table, command.snapshot(), command.catalog().stores());
 }
 
+std::string reported_prefix(const CatalogObject& table) {
+  return bucket_folder_of(table.as<ExternalTableDefinition>().stage_url);
+}
+
 ObjectPtr owner_to_change(const Command& command, const ast::Target& target) {
   ObjectPtr owner = find_target(command, target, command.snapshot());
   if (!owner) return nullptr;
   if (owner->kind() == ObjectKind::Stage) {
     plan::require_stage_use(*owner, plan::StageUse::Write, command.session.principal.user, command.rights());
+    plan::require_integration_use(*owner, command.rights(), command.environment.snapshot);
   } else {
     command.rights().require(Privilege::Ownership, *owner);
   }
@@ -87,15 +93,15 @@ RegistryChange add_files(Command& command, const CatalogObject& object, const Fi
   const auto& table = object.as<ExternalTableDefinition>();
   const plan::StageAccess stage = stage_of(command, object);
   RegistryChange change;
+  const std::vector<ObjectInfo> found = stage.store()->find_all({keys.begin(), keys.end()}, command.session.activity);
   for (const std::string& key : keys) {
-    const std::optional<ObjectInfo> file = stage.store()->find(key);
+    const auto file = std::ranges::lower_bound(found, key, {}, &ObjectInfo::key);
     const FileEntry* known = find_file(registered, key);
-    if (!file) {
+    if (file == found.end() || file->key != key) {
       others.push_back({key, registry::kFailed, "File does not exist."});
     } else if (known != nullptr && known->object.etag == file->etag) {
       others.push_back({key, "REGISTER_SKIPPED", "File is already registered."});
-    } else if (table.pattern && !std::ranges::contains(stage.list(key, table.pattern, command.session.activity), key,
-                                                       &ObjectInfo::key)) {
+    } else if (table.pattern && !stage.matches(key, *table.pattern)) {
       others.push_back({key, "REGISTER_SKIPPED", "File does not match the table's PATTERN."});
     } else {
       if (known != nullptr) change.removed.push_back(key);
@@ -147,7 +153,7 @@ RowSourcePtr run(Command& command, const ast::Refresh& statement) {
   const std::string prefix =
       is_stage
           ? plan::StageAccess::unchecked(owner->id, command.snapshot(), command.catalog().stores()).refresh_prefix()
-          : "";
+          : reported_prefix(*owner);
   return report(*change_registry(command, owner->id,
                                  [&](const CatalogObject& object, const FileList& registered) {
                                    return refresh_changes(command, object, registered,
@@ -169,7 +175,7 @@ RowSourcePtr run(Command& command, const ast::ChangeFiles& statement) {
     return statement.add ? add_files(command, object, registered, keys, others)
                          : remove_files(registered, keys, others);
   });
-  return report(std::move(*change), "", std::move(others));
+  return report(std::move(*change), reported_prefix(*table), std::move(others));
 }
 
 RowSourcePtr run(Command& command, const ast::AddPartition& statement) {
@@ -194,7 +200,7 @@ RowSourcePtr run(Command& command, const ast::AddPartition& statement) {
     for (FileEntry& file : change.added) file.partition = values;
     return change;
   };
-  return report(*change_registry(command, owner->id, plan), "");
+  return report(*change_registry(command, owner->id, plan), reported_prefix(*owner));
 }
 
 RowSourcePtr run(Command& command, const ast::DropPartition& statement) {
@@ -210,7 +216,7 @@ RowSourcePtr run(Command& command, const ast::DropPartition& statement) {
     }
     return diff_files(files_under(registered, table.path + location), {});
   };
-  return report(*change_registry(command, owner->id, plan), "");
+  return report(*change_registry(command, owner->id, plan), reported_prefix(*owner));
 }
 
 }  // namespace tarn

@@ -7,6 +7,7 @@
 #include "commands/current_objects.h"
 #include "plan/file_urls.h"
 #include "sql/parser.h"
+#include "storage/confinement.h"
 
 namespace tarn {
 namespace {
@@ -39,9 +40,9 @@ std::optional<ServedFile> open_file(const plan::StageAccess& stage, const std::s
       if (tries == kMostTriesToOpen) throw SqlError(errors::kStorage, "The file is being rewritten.");
     } catch (const SqlError& error) {
       // The message names the stage's folder, which the holder of a URL is not to learn.
-      throw SqlError(error.kind(), error.kind() == errors::kStorage
-                                       ? "The server cannot read the file."
-                                       : "The file is outside the folders that --allow-local names.");
+      throw SqlError(error.kind(), error.kind() == Confinement::kRefused
+                                       ? "The file is outside the folders that --allow-local or --map names."
+                                       : "The server cannot read the file.");
     }
   }
 }
@@ -80,6 +81,7 @@ std::optional<ServedFile> open_stage_file(Lake& lake, const Identity& asker, std
   const ObjectPtr object = find_stage(*snapshot, name);
   if (!object || !rights.can_reach(*object)) throw errors::does_not_exist("Stage", name.sql());
   plan::require_stage_use(*object, plan::StageUse::ShareFiles, asker.user, rights);
+  plan::require_integration_use(*object, rights, snapshot);
   return open_file(plan::StageAccess::unchecked(object->id, *snapshot, lake.catalog().stores()), key);
 }
 

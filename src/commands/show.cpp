@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "commands/integrations.h"
 #include "commands/results.h"
 #include "commands/show_layouts.h"
 #include "commands/users.h"
@@ -105,7 +106,8 @@ std::vector<ObjectPtr> listed_objects(const Command& command, const std::vector<
 }
 
 RowSourcePtr run(Command& command, const ast::ShowObjects& statement) {
-  const auto& [kind, filter] = statement;
+  const auto& [kind, filter, category] = statement;
+  if (kind == ObjectKind::Integration) return show_integrations(command, statement);
   if (kind == ObjectKind::Function) return show_functions(command, filter);
   if (kind == ObjectKind::User) return show_users(command, listed_objects(command, {kind}, filter), filter.terse);
   std::vector<ObjectKind> kinds = {kind};

@@ -6,6 +6,7 @@
 #include "base/json_text.h"
 #include "base/overloaded.h"
 #include "base/text.h"
+#include "catalog/integrations.h"
 #include "commands/ddl.h"
 #include "commands/results.h"
 #include "commands/transactions.h"
@@ -183,23 +184,40 @@ Value stage_type(const Shown& shown) {
   return text(encryption != stage.properties.end() && encryption->second == "SNOWFLAKE_SSE" ? type + " NO CSE" : type);
 }
 
+Value cloud_name(const std::string& stage_url) {
+  const std::optional<BucketUrl> url = BucketUrl::parse(stage_url);
+  if (!url) return {};
+  return text(url->address.cloud == Cloud::Aws ? "AWS" : url->address.cloud == Cloud::Azure ? "AZURE" : "GCP");
+}
+
 ShowLayout stage_columns() {
   using Stage = StageDefinition;
+  const auto has_credentials = [](const Stage& stage) {
+    return yes_or_no(!stage.bucket.sealed_secrets.empty() || !stage.bucket.aws_role_arn.empty());
+  };
+  const auto channel = [](const Shown& shown) {
+    const auto& stage = shown.object.as<Stage>();
+    if (!stage.auto_refresh) return Value();
+    return text_or_null(notification_channel(stage.url, stage.events, shown.command.snapshot()));
+  };
+  const auto integration = [](const Shown& shown) {
+    return text_or_null(shown.command.environment.name_of(shown.object.as<Stage>().bucket.integration));
+  };
   return {kCreatedOn,
           kName,
           kDatabase,
           kSchema,
           from<Stage>("url", [](const Stage& stage) { return text(stage.url); }),
-          fixed("has_credentials", text("N")),
+          from<Stage>("has_credentials", has_credentials),
           fixed("has_encryption_key", text("N")),
           kOwner,
           kComment,
           fixed("region", {}),
           {"type", stage_type},
-          fixed("cloud", {}),
-          fixed("notification_channel", {}),
-          fixed("storage_integration", {}),
-          fixed("endpoint", {}),
+          from<Stage>("cloud", [](const Stage& stage) { return cloud_name(stage.url); }),
+          {"notification_channel", channel},
+          {"storage_integration", integration},
+          from<Stage>("endpoint", [](const Stage& stage) { return text_or_null(stage.bucket.endpoint); }),
           kOwnerType,
           from<Stage>("directory_enabled", [](const Stage& stage) { return yes_or_no(stage.directory_enabled); })};
 }
@@ -225,6 +243,11 @@ ShowLayout external_table_columns() {
   const auto format_type = [reason](const Shown& shown) {
     return reason(shown) ? Value() : text(file_type_name(plan::format_of(shown.object, shown.command.snapshot()).type));
   };
+  const auto channel = [](const Shown& shown) {
+    const auto& table = shown.object.as<Table>();
+    if (table.auto_refresh == false || table.user_specified_partitions) return Value();
+    return text_or_null(notification_channel(table.stage_url, table.events, shown.command.snapshot()));
+  };
   const auto refreshed = [](const Shown& shown) {
     const RegistryVersion version = shown.command.snapshot().registry_version(shown.object.id);
     return version.number > 0 ? shown_time(version.refreshed_nanos) : Value();
@@ -241,9 +264,9 @@ ShowLayout external_table_columns() {
           from<Table>("location", location),
           {"file_format_name", format_name},
           {"file_format_type", format_type},
-          fixed("cloud", {}),
+          from<Table>("cloud", [](const Table& table) { return cloud_name(table.stage_url); }),
           fixed("region", {}),
-          fixed("notification_channel", {}),
+          {"notification_channel", channel},
           {"last_refreshed_on", refreshed, kShownTime},
           fixed("table_format", text("UNSPECIFIED")),
           fixed("last_refresh_details", {}),

@@ -5,7 +5,9 @@
 
 #include "base/text.h"
 #include "catalog/stage_stores.h"
+#include "commands/bucket_options.h"
 #include "commands/ddl.h"
+#include "commands/event_channel.h"
 #include "commands/load_options.h"
 #include "commands/registration.h"
 #include "commands/table_stage.h"
@@ -24,24 +26,27 @@ std::string read_url(const Option& option) {
   if (scheme == "file" && url.size() > kFileScheme.size()) {
     return std::string(kFileScheme) + absolute_local_path(url.substr(kFileScheme.size()));
   }
-  if (scheme.starts_with("s3") || scheme == "gcs" || scheme == "azure") {
-    throw errors::unsupported(fmt::format("stages on {}://; use a file:// URL", scheme)).at(option.span);
+  try {
+    if (BucketUrl::parse(url)) return url;
+  } catch (const SqlError& error) {
+    throw error.at(option.span);
   }
   // The rest of a URL may hold a secret, so it is not repeated.
   throw SqlError({1011, "42601"},
-                 fmt::format("invalid URL prefix found in: '{}'. A folder is written 'file:///path/'.",
+                 fmt::format("invalid URL prefix found in: '{}'. A folder is written 'file:///path/', and a bucket "
+                             "starts with s3://, s3compat://, azure:// or gcs://.",
                              scheme.empty() ? abbreviate(url) : scheme + "://"),
                  option.span);
 }
 
-void apply_directory(StageDefinition& stage, const Option& directory, bool creating) {
+void apply_directory(const Command& command, StageDefinition& stage, const Option& directory, bool creating) {
   for (const Option& option : directory.as_group()) {
     if (option.name == "ENABLE") {
       stage.directory_enabled = option.as_bool();
     } else if (option.name == "AUTO_REFRESH") {
       stage.auto_refresh = option.as_bool();
     } else if (option.name == "AWS_SNS_TOPIC" || option.name == "NOTIFICATION_INTEGRATION") {
-      throw errors::unsupported(option.name).at(option.span);
+      set_event_option(command, stage.events, option);
     } else if (option.name == "REFRESH_ON_CREATE" && creating) {
       option.as_bool();
     } else {
@@ -73,26 +78,31 @@ void set_format(const Command& command, const CatalogObject& owner, StageDefinit
 }
 
 void apply_option(const Command& command, CatalogObject& object, const Option& option, bool creating) {
-  static const std::vector<std::string> for_clouds = {"STORAGE_INTEGRATION", "CREDENTIALS", "ENDPOINT",
-                                                      "AWS_ACCESS_POINT_ARN", "USE_PRIVATELINK_ENDPOINT"};
   auto& stage = object.as<StageDefinition>();
-  if (option.name == "URL") {
-    if (!creating && stage.url.empty()) throw option.invalid("none: an internal stage cannot become external");
-    stage.url = read_url(option);
-    command.catalog().stores().external(stage.url);  // throws unless it is allowed
-  } else if (option.name == "FILE_FORMAT") {
+  if (option.name == "URL" || (is_bucket_option(option) && BucketUrl::parse(stage.url))) return;
+  if (option.name == "FILE_FORMAT") {
     set_format(command, object, stage, option);
   } else if (option.name == "COPY_OPTIONS") {
     set_copy_options(stage, option);
   } else if (option.name == "DIRECTORY") {
-    apply_directory(stage, option, creating);
+    apply_directory(command, stage, option, creating);
   } else if (option.name == "ENCRYPTION" && creating) {
     stage.properties[option.name] = read_encryption(option);
-  } else if (std::ranges::contains(for_clouds, option.name)) {
-    throw errors::unsupported(option.name).at(option.span);
+  } else if (is_bucket_option(option) && option.name != "ENCRYPTION") {
+    throw SqlError(errors::kInvalidOption, fmt::format("{} is only for a stage on a bucket.", option.name),
+                   option.span);
   } else {
     throw errors::unknown_option(option.name, "STAGE").at(option.span);
   }
+}
+
+void set_url(StageDefinition& stage, const Option& option, bool creating) {
+  if (!creating && stage.url.empty())
+    throw errors::invalid_option_value("URL", "...", "none: an internal stage cannot become external").at(option.span);
+  const std::optional<BucketUrl> from = BucketUrl::parse(stage.url);
+  stage.url = read_url(option);
+  const std::optional<BucketUrl> to = BucketUrl::parse(stage.url);
+  if (from && (!to || to->address.cloud != from->address.cloud)) stage.events = {};
 }
 
 // CREATE OR ALTER keeps the files, so it may not move the stage away from them.
@@ -104,8 +114,17 @@ void check_same_place(const Command& command, const CatalogObject& draft) {
 
 }  // namespace
 
-void apply_options(const Command& command, CatalogObject& stage, const Options& options, bool creating) {
-  for (const Option& option : options) apply_option(command, stage, option, creating);
+void apply_options(const Command& command, CatalogObject& object, const Options& options, bool creating) {
+  auto& stage = object.as<StageDefinition>();
+  const std::string old_url = stage.url;
+  const auto url = std::ranges::find(options, "URL", &Option::name);
+  if (url != options.end()) set_url(stage, *url, creating);
+  for (const Option& option : options) apply_option(command, object, option, creating);
+  apply_bucket_options(command, stage, old_url, options);
+  check_event_channel(stage.events, stage.url, command.snapshot());
+  // It throws unless the place is allowed. A stage that is cut off can still get a comment or a format.
+  if (url != options.end() || std::ranges::contains(options, "STORAGE_INTEGRATION", &Option::name))
+    command.catalog().stores().external(stage, command.snapshot());
 }
 
 bool is_table_stage_option(const Option& option) {
@@ -146,15 +165,19 @@ RowSourcePtr create_stage(Command& command, const ast::CreateObject& statement) 
   if (!draft.as<StageDefinition>().url.empty()) require_right_to_create(command, draft, command.snapshot());
   const bool may_alter = statement.head.on_conflict == ast::CreateHead::OnConflict::Alter;
   if (may_alter) check_same_place(command, draft);
-  return create(
-      command, statement.head, std::move(draft), [&](CatalogTransaction& transaction, const CatalogObject& object) {
-        const auto& stage = object.as<StageDefinition>();
-        if (may_alter || stage.url.empty() || !stage.directory_enabled || !refreshes_on_create(statement.options))
-          return;
-        if (folder_is_missing(command, stage.url)) return;
-        const auto access = plan::StageAccess::unchecked(object.id, transaction.snapshot(), command.catalog().stores());
-        transaction.register_files(object.id, directory_changes(command, access, {}, ""));
-      });
+  if (RowSourcePtr skipped = skip_creation(command.snapshot(), statement.head, draft)) return skipped;
+
+  std::optional<RegistryChange> change;
+  const auto& stage = draft.as<StageDefinition>();
+  if (!may_alter && !stage.url.empty() && stage.directory_enabled && refreshes_on_create(statement.options) &&
+      !folder_is_missing(command, stage.url)) {
+    const auto access = plan::StageAccess::unchecked(std::make_shared<CatalogObject>(draft), command.snapshot(),
+                                                     command.catalog().stores());
+    change = directory_changes(command, access, {}, "");
+  }
+  return create(command, statement.head, draft, [&](CatalogTransaction& transaction, const CatalogObject& created) {
+    if (change) transaction.register_files(created.id, *change);
+  });
 }
 
 }  // namespace tarn

@@ -33,11 +33,14 @@ std::string_view purpose_of(TokenUse use) {
   std::unreachable();
 }
 
-// It changes with the stage's URL, so that a token never comes to mean a file in another folder.
+// It changes with the stage's URL and endpoint, so that a token never comes to mean a file in another folder.
 std::uint64_t place_of(const CatalogObject& stage) {
   const auto* definition = std::get_if<StageDefinition>(&stage.definition);
   std::uint64_t place = 0;
-  std::memcpy(&place, digest_of(definition != nullptr ? definition->url : "", DigestKind::Sha256).data(), sizeof place);
+  std::memcpy(
+      &place,
+      digest_of(definition != nullptr ? definition->url + definition->bucket.endpoint : "", DigestKind::Sha256).data(),
+      sizeof place);
   return place;
 }
 

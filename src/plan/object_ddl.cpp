@@ -7,6 +7,7 @@
 
 #include "base/overloaded.h"
 #include "base/text.h"
+#include "catalog/integrations.h"
 #include "plan/catalog_contents.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
@@ -58,15 +59,17 @@ void add_constraints(const std::vector<Column>& columns, Strings& items) {
   if (!key.empty()) items.push_back(fmt::format("primary key ({})", join(key, ", ")));
 }
 
+std::string string_list(Strings values) {
+  for (std::string& value : values) value = print_string_literal(value);
+  return "(" + join(values, ", ") + ")";
+}
+
 Strings format_options(const FormatSpec& format) {
   const Overloaded spell_setting{
       [](bool value) { return std::string(value ? "TRUE" : "FALSE"); },
       [](std::int64_t value) { return fmt::to_string(value); },
       [](const std::string& value) { return print_string_literal(value); },
-      [](Strings values) {
-        for (std::string& value : values) value = print_string_literal(value);
-        return "(" + join(values, ", ") + ")";
-      },
+      [](const Strings& values) { return string_list(values); },
   };
   Strings options = {fmt::format("TYPE = {}", file_type_name(format.type))};
   for (const auto& [name, setting] : format.settings) {
@@ -200,8 +203,10 @@ class DdlWriter {
   }
 
   std::string location_of(const CatalogObject& table) const {
-    ast::StageRef location = parse_stage_ref(stage_of(table, snapshot_, environment_.catalog.stores()).name());
-    location.path = table.as<ExternalTableDefinition>().path;
+    require_valid(table, snapshot_);
+    const auto& definition = table.as<ExternalTableDefinition>();
+    ast::StageRef location = parse_stage_ref(stage_name(*snapshot_.get(definition.stage), snapshot_));
+    location.path = definition.path;
     return print_stage_ref(location);
   }
 
@@ -218,7 +223,13 @@ class DdlWriter {
     if (!partition_by.empty()) lines.push_back(fmt::format("partition by ({})", join(partition_by, ", ")));
     if (table.user_specified_partitions) lines.emplace_back("partition_type=user_specified");
     lines.push_back("location=" + location_of(object));
-    lines.push_back(fmt::format("auto_refresh={}", table.auto_refresh.value_or(false)));
+    // Over a bucket, leaving it out is neither TRUE nor FALSE.
+    if (table.auto_refresh || !BucketUrl::parse(table.stage_url))
+      lines.push_back(fmt::format("auto_refresh={}", table.auto_refresh.value_or(false)));
+    if (const ObjectPtr queue = table.events.integration ? snapshot_.get(*table.events.integration) : nullptr)
+      lines.push_back("integration=" + print_string_literal(spell(queue->name)));
+    if (!table.events.aws_sns_topic.empty())
+      lines.push_back("aws_sns_topic=" + print_string_literal(table.events.aws_sns_topic));
     if (table.pattern) lines.push_back("pattern=" + print_string_literal(*table.pattern));
     const std::string format = table.named_format
                                    ? "FORMAT_NAME = " + spell(snapshot_.full_name(*snapshot_.get(*table.named_format)))
@@ -252,6 +263,36 @@ class DdlWriter {
     return join(lines, "\n");
   }
 
+  Strings first_lines(const CatalogObject& object, const StorageIntegration& storage) const {
+    Strings lines = {head(object, "storage integration"), "TYPE = EXTERNAL_STAGE",
+                     "STORAGE_PROVIDER = " + print_string_literal(storage.provider),
+                     "STORAGE_ALLOWED_LOCATIONS = " + string_list(storage.allowed_locations)};
+    if (!storage.blocked_locations.empty())
+      lines.push_back("STORAGE_BLOCKED_LOCATIONS = " + string_list(storage.blocked_locations));
+    return lines;
+  }
+
+  Strings first_lines(const CatalogObject& object, const NotificationIntegration& notification) const {
+    return {head(object, "notification integration"), "TYPE = QUEUE",
+            "NOTIFICATION_PROVIDER = " + notification.provider};
+  }
+
+  std::string write(const CatalogObject& object, const IntegrationDefinition& integration) const {
+    environment_.rights->require(Privilege::Usage, object);
+    const auto own_lines = [&](const auto& purpose) {
+      Strings lines = first_lines(object, purpose);
+      for (const auto& setting : settings_of(purpose)) {
+        const std::string& value = purpose.*setting.member;
+        if (!value.empty()) lines.push_back(fmt::format("{} = {}", setting.name, print_string_literal(value)));
+      }
+      return lines;
+    };
+    Strings lines = std::visit(own_lines, integration.purpose);
+    for (const auto& [name, value] : integration.properties) lines.push_back(fmt::format("{} = {}", name, value));
+    lines.push_back(fmt::format("ENABLED = {}{};", integration.enabled, comment_option(object)));
+    return join(lines, "\n\t");
+  }
+
   // find_object gives no other kind.
   static std::string write(const CatalogObject&, const auto&) { std::unreachable(); }
 
@@ -264,7 +305,8 @@ ObjectKind kind_named(const std::string& type) {
   using enum ObjectKind;
   std::string words(trim_spaces(type));
   std::ranges::replace(words, '_', ' ');
-  for (const ObjectKind kind : {Database, Schema, Table, View, ExternalTable, FileFormat, Sequence, Function}) {
+  for (const ObjectKind kind :
+       {Database, Schema, Table, View, ExternalTable, FileFormat, Sequence, Function, Integration}) {
     if (equals_ignoring_case(words, kind_name(kind))) return kind;
   }
   throw errors::unsupported(fmt::format("GET_DDL for the object type '{}'", abbreviate(type)));

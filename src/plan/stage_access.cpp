@@ -9,7 +9,6 @@
 #include "plan/table_stage.h"
 
 namespace tarn::plan {
-namespace {
 
 void require_valid(const CatalogObject& table, const CatalogSnapshot& snapshot) {
   if (const auto reason = invalid_reason(table.as<ExternalTableDefinition>(), snapshot)) {
@@ -17,8 +16,6 @@ void require_valid(const CatalogObject& table, const CatalogSnapshot& snapshot) 
                                                  table.name.sql(), *reason));
   }
 }
-
-}  // namespace
 
 void require_stage_use(const CatalogObject& stage, StageUse use, ObjectId user, const Rights& rights) {
   if (stage.kind() == ObjectKind::User) {
@@ -32,6 +29,14 @@ void require_stage_use(const CatalogObject& stage, StageUse use, ObjectId user, 
   rights.require({Privilege::Usage, direction}, stage);
 }
 
+void require_integration_use(const CatalogObject& stage, const Rights& rights, const SnapshotPtr& snapshot) {
+  const auto* definition = std::get_if<StageDefinition>(&stage.definition);
+  if (definition == nullptr || !definition->bucket.integration) return;
+  const ObjectPtr integration = snapshot->get(*definition->bucket.integration);
+  if (integration && !Rights::of_role(*stage.owner, snapshot).has(Privilege::Usage, *integration))
+    rights.require(Privilege::Usage, *integration);
+}
+
 StageAccess StageAccess::of(const ast::StageRef& reference, StageUse use, const Environment& environment) {
   using Kind = ast::StageRef::Kind;
   try {
@@ -42,7 +47,8 @@ StageAccess StageAccess::of(const ast::StageRef& reference, StageUse use, const 
             : Names(environment)
                   .require(reference.kind == Kind::Named ? ObjectKind::Stage : ObjectKind::Table, reference.name);
     require_stage_use(*stage, use, user, *environment.rights);
-    return unchecked(stage->id, *environment.snapshot, environment.catalog.stores());
+    require_integration_use(*stage, *environment.rights, environment.snapshot);
+    return unchecked(stage, *environment.snapshot, environment.catalog.stores());
   } catch (const SqlError& error) {
     throw error.at(reference.span);
   }
@@ -55,11 +61,16 @@ std::string stage_name(const CatalogObject& stage, const CatalogSnapshot& snapsh
 }
 
 StageAccess StageAccess::unchecked(ObjectId id, const CatalogSnapshot& snapshot, const StageStores& stores) {
+  return unchecked(snapshot.get(id), snapshot, stores);
+}
+
+StageAccess StageAccess::unchecked(ObjectPtr object, const CatalogSnapshot& snapshot, const StageStores& stores) {
   StageAccess stage;
-  stage.id_ = id;
-  stage.object_ = snapshot.get(id);
+  stage.id_ = object->id;
+  stage.object_ = std::move(object);
   stage.name_ = stage_name(*stage.object_, snapshot);
-  stage.store_ = stage.is_internal() ? stores.internal(id) : stores.external(stage.definition()->url);
+  stage.store_ = stage.is_internal() ? stores.internal(stage.id_) : stores.external(*stage.definition(), snapshot);
+  if (!stage.is_internal()) stage.bucket_folder_ = bucket_folder_of(stage.definition()->url);
   return stage;
 }
 
@@ -71,10 +82,13 @@ std::string StageAccess::list_prefix() const {
 }
 
 std::string StageAccess::file_name_prefix() const {
-  return object_->kind() != ObjectKind::User && definition() == nullptr ? "@" + object_->name.text() + "/" : "";
+  return object_->kind() != ObjectKind::User && definition() == nullptr ? "@" + object_->name.text() + "/"
+                                                                        : bucket_folder_;
 }
 
-std::string StageAccess::refresh_prefix() const { return is_internal() ? fmt::format("stages/{}/", id_) : ""; }
+std::string StageAccess::refresh_prefix() const {
+  return is_internal() ? fmt::format("stages/{}/", id_) : bucket_folder_;
+}
 
 std::vector<ObjectInfo> StageAccess::list(std::string_view prefix, const std::optional<std::string>& pattern,
                                           Activity& activity) const {
@@ -87,6 +101,10 @@ std::vector<ObjectInfo> StageAccess::list(std::string_view prefix, const std::op
     return !matcher.matches(hidden_part + file.key);
   });
   return files;
+}
+
+bool StageAccess::matches(const std::string& key, const std::string& pattern) const {
+  return PathPattern(pattern).matches(refresh_prefix() + key);
 }
 
 FormatSpec StageAccess::format(const Environment& environment) const {

@@ -16,6 +16,8 @@ enum class StageUse : std::uint8_t {
 
 // `stage` is a named stage, a table (for its owner) or a user (for that user). Throws SqlError.
 void require_stage_use(const CatalogObject& stage, StageUse use, ObjectId user, const Rights& rights);
+// Throws SqlError unless the roles, or the stage's owner, have USAGE on its storage integration.
+void require_integration_use(const CatalogObject& stage, const Rights& rights, const SnapshotPtr& snapshot);
 
 class StageAccess {
  public:
@@ -23,6 +25,8 @@ class StageAccess {
   static StageAccess of(const ast::StageRef& reference, StageUse use, const Environment& environment);
   // For a use that has been authorised otherwise. `id` is that of a named stage, a table or a user, and exists.
   static StageAccess unchecked(ObjectId id, const CatalogSnapshot& snapshot, const StageStores& stores);
+  // The same for a stage that need not be in the catalog yet.
+  static StageAccess unchecked(ObjectPtr object, const CatalogSnapshot& snapshot, const StageStores& stores);
 
   ObjectId id() const { return id_; }
   // Null unless it is a named stage.
@@ -36,10 +40,13 @@ class StageAccess {
   std::string list_prefix() const;
   std::string file_name_prefix() const;
   std::string refresh_prefix() const;
+  // The stage's folder from the root of its bucket. Empty if it is on none.
+  const std::string& bucket_folder() const { return bucket_folder_; }
 
   // A live listing. `pattern` must match the whole stored path.
   std::vector<ObjectInfo> list(std::string_view prefix, const std::optional<std::string>& pattern,
                                Activity& activity) const;
+  bool matches(const std::string& key, const std::string& pattern) const;
   FormatSpec format(const Environment& environment) const;
 
  private:
@@ -48,6 +55,7 @@ class StageAccess {
   ObjectId id_ = 0;
   ObjectPtr object_;
   std::string name_;
+  std::string bucket_folder_;
   std::shared_ptr<const ObjectStore> store_;
 };
 
@@ -57,6 +65,7 @@ std::string stage_name(const CatalogObject& stage, const CatalogSnapshot& snapsh
 // Why an external table cannot be used, if its stage or file format has changed under it.
 std::optional<std::string> invalid_reason(const ExternalTableDefinition& table, const CatalogSnapshot& snapshot);
 // Each of these throws SqlError if the table is invalid.
+void require_valid(const CatalogObject& table, const CatalogSnapshot& snapshot);
 StageAccess stage_of(const CatalogObject& table, const CatalogSnapshot& snapshot, const StageStores& stores);
 const FormatSpec& format_of(const CatalogObject& table, const CatalogSnapshot& snapshot);
 

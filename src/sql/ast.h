@@ -7,6 +7,9 @@
 
 namespace tarn::ast {
 
+// The word before INTEGRATION, if there is one.
+enum class IntegrationCategory : std::uint8_t { Any, Storage, Notification };
+
 // The object that a statement names. DROP, ALTER and DESCRIBE of kind Table may reach an external table.
 struct Target {
   ObjectKind kind = ObjectKind::Table;
@@ -14,6 +17,7 @@ struct Target {
   bool if_exists = false;
   SourceSpan span;
   std::vector<TypeName> argument_types;  // of a function
+  IntegrationCategory category = IntegrationCategory::Any;
 };
 
 // What every CREATE starts with.
@@ -26,6 +30,7 @@ struct CreateHead {
   bool transient = false;
   SourceSpan span;  // of the name
   bool copy_grants = false;
+  IntegrationCategory category = IntegrationCategory::Any;
 };
 
 // The kinds that have only a name and options. A sequence's START [WITH] n and INCREMENT [BY] n are the options START
@@ -212,6 +217,7 @@ struct ShowFilter {
 struct ShowObjects {
   ObjectKind kind = ObjectKind::Table;
   ShowFilter filter;
+  IntegrationCategory category = IntegrationCategory::Any;
 };
 // SHOW OBJECTS: tables and views.
 struct ShowRelations {

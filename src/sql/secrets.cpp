@@ -19,10 +19,26 @@ constexpr auto kSecretWords =
                                      "PRIVATE_KEY", "PUBLIC_KEY", "API_KEY", "ENCRYPT", "DECRYPT"});
 constexpr std::string_view kMask = "***";
 
-bool has_value_after_secret_word(std::string_view upper) {
-  return std::ranges::any_of(kSecretWords, [&](std::string_view word) {
-    return upper.find_first_of("='\"$", upper.find(word)) != std::string_view::npos;
-  });
+// Whatever follows one of these and an equals sign is secret, with or without quotes.
+constexpr auto kSecretOptions =
+    std::to_array<std::string_view>({"CREDENTIALS", "AWS_SECRET_KEY", "AWS_TOKEN", "AZURE_SAS_TOKEN", "MASTER_KEY"});
+
+// A signature, or a password before the host.
+bool has_secret_in_url(std::string_view upper) {
+  if (upper.contains("?SIG=") || upper.contains("&SIG=") || upper.contains("SIGNATURE=")) return true;
+  for (std::size_t at = upper.find("://"); at != std::string_view::npos; at = upper.find("://")) {
+    upper.remove_prefix(at + 3);
+    const std::string_view rest = upper.substr(0, upper.find_first_of(" \t\r\n'\""));
+    if (rest.find(':') < rest.find('/') && rest.find('@', rest.find(':')) != std::string_view::npos) return true;
+    upper.remove_prefix(rest.size());
+  }
+  return false;
+}
+
+bool looks_secret(std::string_view upper) {
+  return has_secret_in_url(upper) || std::ranges::any_of(kSecretWords, [&](std::string_view word) {
+           return upper.find_first_of("='\"$", upper.find(word)) != std::string_view::npos;
+         });
 }
 
 bool spells(const Token& token, std::string_view text) { return equals_ignoring_case(token.text, text); }
@@ -70,6 +86,7 @@ class SecretFinder {
     follows_verb_ = spells(token, "CREATE") || spells(token, "REPLACE") || spells(token, "ALTER");
     if (defines_user_ && announces_password(token)) return read_password(token);
     if (is_secret_word(token)) return read_value(token);
+    if (spells(token, "ENDPOINT")) return read_endpoint(token);
     if (token.kind == TokenKind::String) check_string(token);
     if (token.kind == TokenKind::Unclosed) check_inside(token.text);
     return token;
@@ -92,12 +109,19 @@ class SecretFinder {
     return is_quoted && is_whole ? hide(value, value) : hide_rest(value.text.data());
   }
 
+  Token read_endpoint(const Token& word) {
+    const Token value = value_after(word);
+    const bool has_more_than_host = value.text.find_first_of("@?#") != std::string_view::npos;
+    return value.kind == TokenKind::String && has_more_than_host ? hide(value, value) : word;
+  }
+
   Token read_value(const Token& word) {
     const Token value = value_after(word);
     if (value.kind == TokenKind::Unclosed) return hide_rest(value.text.data());
     if (value.kind == TokenKind::String || value.kind == TokenKind::HexString) return hide(value, value);
-    if (!spells(value, "(")) return word;
-    bool has_text = false;
+    const bool is_option = spells(after(word), "=") && std::ranges::contains(kSecretOptions, ascii_upper(word.text));
+    if (!spells(value, "(")) return is_option && !ends_statement(value) ? hide_rest(value.text.data()) : word;
+    bool has_text = is_option && !spells(after(value), ")");
     int depth = 0;
     for (Token token = value; token.kind != TokenKind::End; token = after(token)) {
       has_text = has_text || token.kind == TokenKind::String || token.kind == TokenKind::HexString;
@@ -110,13 +134,13 @@ class SecretFinder {
   // Strings and comments may hold SQL, JSON or a URL.
   void check_string(const Token& token) {
     const std::size_t quote = token.text.starts_with('$') ? 2 : 1;
-    if (has_value_after_secret_word(ascii_upper(token.text.substr(quote, token.text.size() - 2 * quote)))) {
+    if (looks_secret(ascii_upper(token.text.substr(quote, token.text.size() - 2 * quote)))) {
       hide(token, token);
     }
   }
 
   void check_inside(std::string_view text) {
-    if (has_value_after_secret_word(ascii_upper(text))) secrets_.push_back(trim_spaces(text));
+    if (looks_secret(ascii_upper(text))) secrets_.push_back(trim_spaces(text));
   }
 
   Token hide(const Token& first, const Token& last) {
@@ -140,7 +164,7 @@ class SecretFinder {
 
 std::vector<std::string_view> find_secrets(std::string_view sql) {
   const std::string upper = ascii_upper(sql);
-  if (!upper.contains("USER") && !has_value_after_secret_word(upper)) return {};
+  if (!upper.contains("USER") && !upper.contains("ENDPOINT") && !looks_secret(upper)) return {};
   return SecretFinder(sql).find();
 }
 
@@ -180,8 +204,6 @@ SqlError without_secrets(const SqlError& error, std::string_view sql) {
   return {error.kind(), message, error.span()};
 }
 
-bool may_hold_secret(std::string_view text) {
-  return has_value_after_secret_word(ascii_upper(text)) || !find_secrets(text).empty();
-}
+bool may_hold_secret(std::string_view text) { return looks_secret(ascii_upper(text)) || !find_secrets(text).empty(); }
 
 }  // namespace tarn

@@ -125,8 +125,8 @@ bool Confinement::allows(const std::string& path) const {
 }
 
 SqlError Confinement::refusal(std::string_view path) {
-  return {kRefused, fmt::format("Cannot use '{}': this server uses only local folders that --allow-local names. It "
-                                "follows no link out of them, and keeps out of its data directory.",
+  return {kRefused, fmt::format("Cannot use '{}': this server uses only local folders that --allow-local or --map "
+                                "names. It follows no link out of them, and keeps out of its data directory.",
                                 replace_invalid_utf8(path))};
 }
 

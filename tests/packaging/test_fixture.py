@@ -59,3 +59,24 @@ def test_folders_and_the_init_file(project, tmp_path):
         """,
     )
     assert "2 passed" in project.pytest("--tarn-allow-local=../by-flag")
+
+
+def test_mapped_buckets(project):
+    project.write("pytest.ini", "[pytest]\ntarn_map =\n  s3://by-ini=one\n  s3://by-flag=one\n")
+    project.write("one/in/a.csv", "one")
+    project.write("two/in/a.csv", "two")
+    project.write(
+        "test_buckets.py",
+        """
+        import pytest
+
+        @pytest.mark.parametrize(("bucket", "content"), [("by-ini", "one"), ("by-flag", "two")])
+        def test_reads(tarn_connection, bucket, content):
+            run = tarn_connection.cursor().execute
+            run("CREATE STORAGE INTEGRATION i TYPE = EXTERNAL_STAGE STORAGE_PROVIDER = S3 ENABLED = TRUE "
+                "STORAGE_ALLOWED_LOCATIONS = ('*')")
+            run(f"CREATE STAGE s URL = 's3://{bucket}/in/' STORAGE_INTEGRATION = i")
+            assert run("SELECT METADATA$FILENAME, $1 FROM @s").fetchall() == [("in/a.csv", content)]
+        """,
+    )
+    assert "2 passed" in project.pytest("--tarn-map=s3://by-flag=two")

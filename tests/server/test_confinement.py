@@ -117,3 +117,15 @@ def test_a_stage_from_an_earlier_start_obeys_the_present_flags(start_server, all
     assert_refused(connection, "LIST @s")
     rows(connection, f"ALTER STAGE s SET URL = 'file://{allowed}'")
     assert rows(connection, "SELECT $1 FROM @s") == [("open",)]
+
+
+def test_no_link_leads_out_of_a_mapped_folder(start_server, allowed, private):
+    (allowed / "in/link").symlink_to(private)
+    connection = start_server("--map", f"s3://lake={allowed}").connect()
+    rows(
+        connection, "CREATE STAGE s URL = 's3://lake/in/'; CREATE STAGE t URL = 's3://lake/in/link/'", num_statements=2
+    )
+    assert rows(connection, "SELECT METADATA$FILENAME, $1 FROM @s") == [("in/a.csv", "open")]
+    assert_refused(connection, "LIST @t")
+    assert_refused(connection, "COPY INTO @s/link/new FROM (SELECT 1)")
+    assert_refused(connection, f"CREATE STAGE f URL = 'file://{allowed}'")

@@ -50,6 +50,12 @@ SqlAndExpectation split_body(const Lines& body) {
   return {sql, Lines(divider + 1, body.end())};
 }
 
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+}
+
 std::string decode_escapes(std::string_view text) {
   std::string bytes;
   for (std::size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\')) {

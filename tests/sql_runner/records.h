@@ -25,6 +25,7 @@ struct SqlAndExpectation {
 
 std::vector<Record> read_records(std::istream& input);
 SqlAndExpectation split_body(const Lines& body);
+void replace_all(std::string& text, std::string_view from, std::string_view to);
 // Decodes \n, \r, \t, \\ and \xHH. Throws std::runtime_error for any other escape.
 std::string decode_escapes(std::string_view text);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 #include "base/text.h"
 #include "sql/script.h"
@@ -18,12 +19,7 @@ constexpr std::size_t kReportedLines = 30;
 constexpr std::size_t kReportedLineBytes = 400;
 
 Record with_folder(Record record, const std::string& folder) {
-  constexpr std::string_view kMark = "{dir}";
-  for (std::string& line : record.body) {
-    for (auto at = line.find(kMark); at != std::string::npos; at = line.find(kMark, at + folder.size())) {
-      line.replace(at, kMark.size(), folder);
-    }
-  }
+  for (std::string& line : record.body) replace_all(line, "{dir}", folder);
   return record;
 }
 
@@ -65,9 +61,13 @@ void SqlFileTest::TestBody() {
   const std::vector<Record> records = read_records(input);
   ASSERT_FALSE(records.empty()) << path_ << " has no records";
   open_lake();
+  if (!buckets_.empty()) session().execute(buckets_.integration());
+  bool skips_next = false;
   for (const Record& record : records) {
+    const bool is_mark = record.kind == "folders-only" && !record.argument.empty() && record.body.empty();
+    if (std::exchange(skips_next, is_mark && !buckets_.empty()) || is_mark) continue;
     try {
-      run(with_folder(record, files_.path()));
+      run(with_folder(buckets_.moved_to_buckets(record), files_.path()));
     } catch (const SqlError& error) {
       report(path_, record, error.describe());
     } catch (const std::exception& error) {
@@ -80,8 +80,23 @@ void SqlFileTest::open_lake() {
   session_ = nullptr;
   sessions_.clear();
   lake_.reset();
-  lake_.emplace(LakeOptions{.data_directory = data_directory_.path()});
+  lake_.emplace(
+      LakeOptions{.data_directory = data_directory_.path(), .storage = StorageOptions{.mappings = mappings_}});
   switch_session("admin");
+}
+
+void SqlFileTest::write_file(const std::string& path, std::string_view bytes) {
+  files_.write(path, bytes);
+  buckets_.write(path, bytes);
+}
+
+void SqlFileTest::map_bucket(const std::string& url_and_folder) {
+  const std::size_t space = url_and_folder.find(' ');
+  if (space == std::string::npos) throw Failure("map takes a URL and a folder");
+  const std::filesystem::path folder = files_.path() / url_and_folder.substr(space + 1);
+  std::filesystem::create_directories(folder);
+  mappings_.push_back({url_and_folder.substr(0, space), folder});
+  open_lake();
 }
 
 void SqlFileTest::switch_session(const std::string& user_and_label) {
@@ -97,11 +112,14 @@ void SqlFileTest::run(const Record& record) {
   } else if (record.kind == "query") {
     expect_rows(record);
   } else if (record.kind == "file") {
-    files_.write(record.argument, record.body.empty() ? "" : join(record.body, "\n") + '\n');
+    write_file(record.argument, record.body.empty() ? "" : join(record.body, "\n") + '\n');
   } else if (record.kind == "bytes") {
-    files_.write(record.argument, decode_escapes(join(record.body, "")));
+    write_file(record.argument, decode_escapes(join(record.body, "")));
   } else if (record.kind == "remove" && record.body.empty()) {
     files_.remove(record.argument);
+    buckets_.remove(record.argument);
+  } else if (record.kind == "map" && record.body.empty()) {
+    map_bucket(record.argument);
   } else if (record.kind == "session" && record.body.empty()) {
     switch_session(record.argument);
   } else if (record.kind == "restart" && record.argument.empty() && record.body.empty()) {

@@ -2,6 +2,8 @@
 //   file PATH                       writes the lines that follow into the scratch folder, which is {dir} in any record
 //   bytes PATH                      the same with no line ends added, and with \n \r \t \\ \xHH decoded
 //   remove PATH
+//   map URL FOLDER                  restarts with that part of the scratch folder in place of a bucket, as --map does
+//   folders-only REASON             the next record is left out in a run on buckets (see test_buckets.h)
 //   restart                         closes the lake, opens it again and starts a new session
 //   session USER [LABEL]            goes on in that user's session, which is opened at its first mention
 //   statement ok                    one or more statements
@@ -14,6 +16,7 @@
 #include "commands/session.h"
 #include "sql_runner/records.h"
 #include "sql_runner/scratch_folder.h"
+#include "sql_runner/test_buckets.h"
 
 namespace tarn::sql_runner {
 
@@ -24,6 +27,8 @@ class SqlFileTest : public testing::Test {
  private:
   void TestBody() override;
   void open_lake();
+  void write_file(const std::string& path, std::string_view bytes);
+  void map_bucket(const std::string& url_and_folder);
   void switch_session(const std::string& user_and_label);
   void run(const Record& record);
   void run_statements(const Record& record);
@@ -35,6 +40,8 @@ class SqlFileTest : public testing::Test {
   std::string path_;
   ScratchFolder files_;
   ScratchFolder data_directory_;
+  TestBuckets buckets_;
+  std::vector<BucketMapping> mappings_;
   std::optional<Lake> lake_;
   std::map<std::string, Session> sessions_;
   Session* session_ = nullptr;

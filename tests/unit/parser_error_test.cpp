@@ -75,7 +75,7 @@ TEST(ParseError, refuses_missing_features_by_name) {
            {"create table t (a text collate 'en')", "COLLATE"},
            {"create table t clone u at (offset => -1)", "AT"},
            {"create materialized view v as select 1", "CREATE MATERIALIZED VIEW"},
-           {"drop storage integration i", "DROP STORAGE INTEGRATION"},
+           {"drop security integration i", "DROP SECURITY INTEGRATION"},
            {"show masking policies", "SHOW MASKING POLICIES"},
            {"alter table t alter a set default s.nextval", "ALTER COLUMN SET DEFAULT"},
            {"create schema s clone t", "CLONE"},

@@ -17,6 +17,7 @@ TEST(Secrets, only_the_value_is_masked) {
        "create stage s credentials = '***' url = 'u'"},
       {"create stage s encryption = (type = 'AWS_CSE' master_key = 'k')",
        "create stage s encryption = (type = 'AWS_CSE' master_key = '***')"},
+      {"create stage s endpoint = 'me:pw@host' url = 's3://b/'", "create stage s endpoint = '***' url = 's3://b/'"},
       {"set my_password = 'x'", "set my_password = '***'"},
       {"select 'https://h/?token=x', 1", "select '***', 1"},
   };
@@ -24,22 +25,39 @@ TEST(Secrets, only_the_value_is_masked) {
 }
 
 TEST(Secrets, other_statements_stay_as_they_are) {
-  for (const char* sql : {"", "select password, 'token' from users where a.token = b.token and secret in (1, 2)",
-                          "alter user u unset password, email", "alter user u set must_change_password = true",
-                          "alter user u add programmatic access token t comment = 'c'", "select 'unclosed"}) {
+  for (const char* sql :
+       {"", "select password, 'token' from users where a.token = b.token and secret in (1, 2)",
+        "alter user u unset password, email", "alter user u set must_change_password = true",
+        "alter user u add programmatic access token t comment = 'c'", "select 'unclosed",
+        "create stage s url = 's3://b/me@home/' endpoint = 'http://127.0.0.1:9000' credentials = ()"}) {
     EXPECT_EQ(without_secrets(sql), sql);
   }
 }
 
 TEST(Secrets, mistyped_statements_leak_in_neither_text_nor_error) {
-  for (const char* sql :
-       {"create user u password = hunter2", "create user u password hunter2", "create user u password = 'hunter2",
-        "create user u password = 'it's hunter2'", "create user u password = 'a'hunter2'b'",
-        "create user u password = \"hunter2", "create user u password = a!hunter2", "create user u pasword = 'hunter2'",
-        "create user u password == 'hunter2'", "create user u identified by 'hunter2'",
-        "create usr u password = 'hunter2'", "create user u comment = 'a password = 'hunter2'",
-        "create stage s credentials = (k = 'hunter2'", "select 1 /* password = 'hunter2' */",
-        "execute immediate $$ alter user u set password = 'hunter2' $$"}) {
+  for (const char* sql : {"create user u password = hunter2",
+                          "create user u password hunter2",
+                          "create user u password = 'hunter2",
+                          "create user u password = 'it's hunter2'",
+                          "create user u password = 'a'hunter2'b'",
+                          "create user u password = \"hunter2",
+                          "create user u password = a!hunter2",
+                          "create user u pasword = 'hunter2'",
+                          "create user u password == 'hunter2'",
+                          "create user u identified by 'hunter2'",
+                          "create usr u password = 'hunter2'",
+                          "create user u comment = 'a password = 'hunter2'",
+                          "create stage s credentials = (k = 'hunter2'",
+                          "select 1 /* password = 'hunter2' */",
+                          "create stage s credentials = (aws_secret_key = hunter2)",
+                          "create stage s credentials = (aws_token = \"hunter2\")",
+                          "create stage s credentials = hunter2",
+                          "create stage s aws_secret_key = a/hunter2",
+                          "create stage s encryption = (master_key = hunter2)",
+                          "create stage s url = 'azure://a.blob.core.windows.net/c?sv=1&sig=hunter2'",
+                          "create stage s url = 's3://key:a/hunter2@b/'",
+                          "create stage s endpoint = 'host?k=hunter2'",
+                          "execute immediate $$ alter user u set password = 'hunter2' $$"}) {
     EXPECT_FALSE(without_secrets(sql).contains("hunter2")) << sql;
     EXPECT_TRUE(may_hold_secret(sql)) << sql;
     try {

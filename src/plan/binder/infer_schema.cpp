@@ -192,7 +192,8 @@ RowSourcePtr infer_schema(const Arguments& arguments) {
   std::vector<inference::FileSchema> schemas;
   for (const ObjectInfo& file : chosen_files(arguments, stage, reference.path)) {
     environment.activity.throw_if_cancelled();
-    schemas.push_back({file.key, fields_of(file, context, sampling, environment.connection)});
+    auto fields = fields_of(file, context, sampling, environment.connection);
+    schemas.push_back({stage.bucket_folder() + file.key, std::move(fields)});
   }
   return describe(inference::merge_schemas(schemas, format.type, sampling.ignore_case), source, sampling.ignore_case);
 }

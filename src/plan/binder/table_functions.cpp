@@ -115,7 +115,9 @@ RowSourcePtr external_table_files(const Arguments& arguments) {
       files->size(),
       {
           {"FILE_NAME", SqlType::text(),
-           [files](std::size_t row) { return Value::of_bytes((*files)[row].object.key); }},
+           [files, folder = stage.bucket_folder()](std::size_t row) {
+             return Value::of_bytes(folder + (*files)[row].object.key);
+           }},
           {"REGISTERED_ON", instant, [files](std::size_t row) { return milliseconds((*files)[row].registered_nanos); }},
           {"FILE_SIZE", SqlType::number(),
            [files](std::size_t row) { return Value::of_integer((*files)[row].object.size); }},

@@ -59,10 +59,14 @@ ExprPtr bind_presigned_url(FunctionCall& call) {
   const StageAccess stage = stage_in(call);
   const FileUrlMaker urls(stage, call.environment);
   call.default_to(2, constant(SqlType::number(18, 0), Value::of_integer(kDefaultPresignedLifetime)));
-  return per_path(call, stage, [urls](std::string_view path, std::int64_t seconds) {
-    if (seconds >= 1 && seconds <= kLongestPresignedLifetime) return urls.download_url(key_of(path), seconds);
-    throw SqlError(errors::kInvalidArgument, fmt::format("A presigned URL lasts from 1 to {} seconds, not {}.",
-                                                         kLongestPresignedLifetime, seconds));
+  return per_path(call, stage, [urls, store = stage.store()](std::string_view path, std::int64_t seconds) {
+    if (seconds < 1 || seconds > kLongestPresignedLifetime) {
+      throw SqlError(errors::kInvalidArgument, fmt::format("A presigned URL lasts from 1 to {} seconds, not {}.",
+                                                           kLongestPresignedLifetime, seconds));
+    }
+    const std::string key(key_of(path));
+    const std::optional<std::string> direct = store->signed_url(key, std::chrono::seconds(seconds));
+    return direct ? *direct : urls.download_url(key, seconds);
   });
 }
 

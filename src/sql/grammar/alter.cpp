@@ -161,6 +161,7 @@ Statement read_action(TokenCursor& in, Target target) {
 }  // namespace
 
 Statement read_alter(TokenCursor& in) {
+  const ast::IntegrationCategory category = accept_integration_category(in);
   const ObjectKind kind = read_object_kind(in, "ALTER");
   const bool if_exists = accept_if_exists(in);
   if (kind == ObjectKind::Warehouse && at_switch_of_current_warehouse(in)) {
@@ -169,7 +170,7 @@ Statement read_alter(TokenCursor& in) {
   if (kind == ObjectKind::User && at_action_on_current_user(in)) {
     return read_action(in, {.kind = kind, .span = in.span()});
   }
-  Target target = read_target(in, kind, if_exists);
+  Target target = read_target(in, kind, if_exists, category);
   // Snowflake's syntax for partitions has IF EXISTS after the name.
   if (kind == ObjectKind::ExternalTable && accept_if_exists(in)) target.if_exists = true;
   return read_action(in, std::move(target));
@@ -179,17 +180,19 @@ Statement read_comment(TokenCursor& in) {
   const bool if_exists = accept_if_exists(in);
   in.expect("ON");
   if (in.accept("COLUMN")) return read_column_comment(in, if_exists);
+  const ast::IntegrationCategory category = accept_integration_category(in);
   const ObjectKind kind = read_object_kind(in, "COMMENT ON");
-  Target target = read_target(in, kind, if_exists);
+  Target target = read_target(in, kind, if_exists, category);
   in.expect("IS");
   const SourceSpan span = in.span();
   return ast::SetOptions{std::move(target), {{"COMMENT", {.text = read_string(in)}, span}}};
 }
 
 Statement read_drop(TokenCursor& in) {
+  const ast::IntegrationCategory category = accept_integration_category(in);
   const ObjectKind kind = read_object_kind(in, "DROP");
   const bool if_exists = accept_if_exists(in);
-  Target target = read_target(in, kind, if_exists);
+  Target target = read_target(in, kind, if_exists, category);
   return ast::Drop{std::move(target), !in.accept("CASCADE") && in.accept("RESTRICT")};
 }
 

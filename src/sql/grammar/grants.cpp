@@ -37,10 +37,11 @@ ast::Target read_container(TokenCursor& in) {
 ast::Target read_securable(TokenCursor& in, std::string_view verb) {
   const SourceSpan span = in.span();
   if (in.accept("ACCOUNT")) return {.kind = ObjectKind::Account, .span = span};
+  const ast::IntegrationCategory category = accept_integration_category(in);
   // A name alone is a table.
   const bool has_no_kind =
       in.ahead().at_any({".", "TO", "FROM"}) || in.ahead().at_statement_end() || in.at("IDENTIFIER (");
-  return read_target(in, has_no_kind ? ObjectKind::Table : read_object_kind(in, verb));
+  return read_target(in, has_no_kind ? ObjectKind::Table : read_object_kind(in, verb), false, category);
 }
 
 void read_objects(TokenCursor& in, Privileges& grant) {

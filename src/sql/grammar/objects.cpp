@@ -18,6 +18,7 @@ constexpr auto kKinds = std::to_array<std::pair<std::string_view, ObjectKind>>({
     {"STAGE", ObjectKind::Stage},
     {"SEQUENCE", ObjectKind::Sequence},
     {"FUNCTION", ObjectKind::Function},
+    {"INTEGRATION", ObjectKind::Integration},
 });
 
 // Snowflake's other kinds.
@@ -47,7 +48,6 @@ constexpr auto kMissingKinds = std::to_array<std::string_view>({"ACCOUNT",
                                                                 "ICEBERG TABLE",
                                                                 "IMAGE REPOSITORY",
                                                                 "INDEX",
-                                                                "INTEGRATION",
                                                                 "JOIN POLICY",
                                                                 "LISTING",
                                                                 "MANAGED ACCOUNT",
@@ -57,7 +57,6 @@ constexpr auto kMissingKinds = std::to_array<std::string_view>({"ACCOUNT",
                                                                 "NETWORK POLICY",
                                                                 "NETWORK RULE",
                                                                 "NOTEBOOK",
-                                                                "NOTIFICATION INTEGRATION",
                                                                 "PASSWORD POLICY",
                                                                 "PIPE",
                                                                 "PROCEDURE",
@@ -73,7 +72,6 @@ constexpr auto kMissingKinds = std::to_array<std::string_view>({"ACCOUNT",
                                                                 "SESSION POLICY",
                                                                 "SHARE",
                                                                 "SNAPSHOT",
-                                                                "STORAGE INTEGRATION",
                                                                 "STREAM",
                                                                 "STREAMLIT",
                                                                 "TAG",
@@ -106,6 +104,14 @@ bool at_database_role(const TokenCursor& in) {
 
 }  // namespace
 
+ast::IntegrationCategory accept_integration_category(TokenCursor& in) {
+  using enum ast::IntegrationCategory;
+  if (!in.at_any({"STORAGE", "NOTIFICATION"}) || !in.ahead().at_any({"INTEGRATION", "INTEGRATIONS"})) return Any;
+  if (in.accept("STORAGE")) return Storage;
+  in.expect("NOTIFICATION");
+  return Notification;
+}
+
 ObjectKind read_object_kind(TokenCursor& in, std::string_view verb) {
   if (at_database_role(in) && in.accept("DATABASE ROLE")) return ObjectKind::DatabaseRole;
   return read_kind(in, verb, singular);
@@ -116,10 +122,10 @@ ObjectKind read_plural_object_kind(TokenCursor& in, std::string_view verb) {
   return read_kind(in, verb, plural);
 }
 
-ast::Target read_target(TokenCursor& in, ObjectKind kind, bool if_exists) {
+ast::Target read_target(TokenCursor& in, ObjectKind kind, bool if_exists, ast::IntegrationCategory category) {
   const std::uint32_t begin = in.position();
   ObjectName name = read_object_name(in);
-  ast::Target target{kind, std::move(name), if_exists, in.span_from(begin)};
+  ast::Target target{kind, std::move(name), if_exists, in.span_from(begin), {}, category};
   if (kind == ObjectKind::Function) target.argument_types = read_argument_types(in);
   return target;
 }

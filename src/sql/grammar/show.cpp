@@ -98,13 +98,15 @@ ast::Statement read_show(TokenCursor& in) {
   if (in.accept("USER FUNCTIONS")) return ast::ShowObjects{ObjectKind::Function, read_filter(in, true, false)};
   if (terse) in.refuse_any({"FUNCTIONS"}, "SHOW TERSE");
   in.refuse_any({"LOCKS", "REGIONS", "USER PROCEDURES"}, "SHOW");
-  return ast::ShowObjects{read_plural_object_kind(in, "SHOW"), read_filter(in, terse, false)};
+  const ast::IntegrationCategory category = accept_integration_category(in);
+  return ast::ShowObjects{read_plural_object_kind(in, "SHOW"), read_filter(in, terse, false), category};
 }
 
 ast::Statement read_describe(TokenCursor& in) {
   if (in.accept("RESULT")) return ast::DescribeResult{read_expression(in)};
+  const ast::IntegrationCategory category = accept_integration_category(in);
   const ObjectKind kind = read_object_kind(in, "DESCRIBE");
-  return ast::Describe{read_target(in, kind), read_options(in)};
+  return ast::Describe{read_target(in, kind, false, category), read_options(in)};
 }
 
 ast::Statement read_explain(TokenCursor& in) {

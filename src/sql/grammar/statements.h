@@ -67,10 +67,12 @@ ast::Statement read_put(TokenCursor& in);
 ast::Statement read_remove(TokenCursor& in);
 
 // objects.cpp
+ast::IntegrationCategory accept_integration_category(TokenCursor& in);
 // A kind that Tarn lacks is refused as "`verb` KIND".
 ObjectKind read_object_kind(TokenCursor& in, std::string_view verb);
 ObjectKind read_plural_object_kind(TokenCursor& in, std::string_view verb);
-ast::Target read_target(TokenCursor& in, ObjectKind kind, bool if_exists = false);
+ast::Target read_target(TokenCursor& in, ObjectKind kind, bool if_exists = false,
+                        ast::IntegrationCategory category = ast::IntegrationCategory::Any);
 
 // columns.cpp
 enum class ColumnTypes : std::uint8_t { Required, Optional };

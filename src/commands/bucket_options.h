@@ -1,0 +1,14 @@
+// The options of a stage that say how its bucket is reached, and who may set them.
+#pragma once
+
+#include "commands/command.h"
+
+namespace tarn {
+
+bool is_bucket_option(const Option& option);
+// Applies those among `options` to a stage that has its new URL already, and checks that the outcome fits together.
+// `old_url` is empty for a new stage.
+void apply_bucket_options(const Command& command, StageDefinition& stage, const std::string& old_url,
+                          const Options& options);
+
+}  // namespace tarn

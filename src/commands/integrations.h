@@ -1,0 +1,26 @@
+// Storage and notification integrations: their options, and how they are shown.
+#pragma once
+
+#include "commands/command.h"
+
+namespace tarn {
+
+RowSourcePtr create_integration(Command& command, const ast::CreateObject& statement);
+void alter_integration(IntegrationDefinition& integration, const Options& options);
+// False if the option is not one that can be unset.
+bool unset_integration_option(IntegrationDefinition& integration, const Option& option);
+
+bool is_in_category(const CatalogObject& object, ast::IntegrationCategory category);
+// Throws SqlError unless it is.
+void require_category(const CatalogObject& object, ast::IntegrationCategory category);
+// The one that the option names. Throws SqlError unless the roles have USAGE on it.
+ObjectPtr usable_integration(const Command& command, const Option& option, ast::IntegrationCategory category);
+
+// Throws SqlError unless all of its string matches the regular expression.
+const std::string& text_of_shape(const Option& option, std::string_view shape, std::string_view example);
+
+// show_integrations.cpp
+RowSourcePtr show_integrations(const Command& command, const ast::ShowObjects& statement);
+RowSourcePtr describe_integration(const CatalogObject& object);
+
+}  // namespace tarn
