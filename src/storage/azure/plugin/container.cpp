@@ -98,7 +98,7 @@ class Container final : public Bucket {
   ObjectInfo head(const std::string& key, const std::stop_token& stop) override {
     ObjectInfo object;
     Attempt{stop}.run([&](const Context& context) {
-      const blobs::Models::BlobProperties blob = container_.GetBlobClient(key).GetProperties({}, context).Value;
+      const blobs::Models::BlobProperties blob = blob_at(key).GetProperties({}, context).Value;
       if (is_directory(blob.BlobSize, blob.Metadata))
         throw CloudFailure(CloudFailure::Cause::NoSuchObject, "it is a directory");
       object = object_info(key, blob.BlobSize, blob);
@@ -119,20 +119,18 @@ class Container final : public Bucket {
 
   void put(const std::string& key, std::string_view bytes, const WriteOptions& options,
            const std::stop_token& stop) override {
-    Attempt{stop}.run(
-        [&](const Context& context) { put_blob(container_.GetBlockBlobClient(key), bytes, options, context); });
+    Attempt{stop}.run([&](const Context& context) { put_blob(blob_at(key), bytes, options, context); });
   }
 
   std::unique_ptr<BucketUpload> start_upload(const std::string& key, const WriteOptions& options,
                                              const std::stop_token& stop) override {
     std::unique_ptr<BucketUpload> upload;
-    Attempt{stop}.run(
-        [&](const Context&) { upload = start_block_upload(container_.GetBlockBlobClient(key), options); });
+    Attempt{stop}.run([&](const Context&) { upload = start_block_upload(blob_at(key), options); });
     return upload;
   }
 
   void remove(const std::string& key, const std::stop_token& stop) override {
-    Attempt{stop}.run([&](const Context& context) { container_.GetBlobClient(key).Delete({}, context); });
+    Attempt{stop}.run([&](const Context& context) { blob_at(key).Delete({}, context); });
   }
 
   std::optional<std::string> signed_url(const std::string& key, std::chrono::seconds lifetime) override {
@@ -148,7 +146,7 @@ class Container final : public Bucket {
       sas.BlobContainerName = name_;
       sas.BlobName = key;
       sas.SetPermissions(Azure::Storage::Sas::BlobSasPermissions::Read);
-      link = container_.GetBlobClient(key).GetUrl() +
+      link = blob_at(key).GetUrl() +
              (account_.key ? sas.GenerateSasToken(*account_.key)
                            : sas.GenerateSasToken(delegation_key(sas.ExpiresOn, context), account_.name));
     });
@@ -156,6 +154,12 @@ class Container final : public Bucket {
   }
 
  private:
+  // Azure would take a backslash for a slash, and so reach a blob that nobody checked the right to.
+  blobs::BlockBlobClient blob_at(const std::string& key) const {
+    if (key.contains('\\')) throw CloudFailure(CloudFailure::Cause::Other, "a blob's name cannot hold a backslash");
+    return container_.GetBlockBlobClient(key);
+  }
+
   void download(const std::string& key, const std::string& etag, std::uint64_t offset, std::span<char> out,
                 const std::stop_token& stop) const {
     Attempt attempt{.stop = stop, .download = out};
@@ -163,7 +167,7 @@ class Container final : public Bucket {
       blobs::DownloadBlobOptions options;
       options.Range = Azure::Core::Http::HttpRange{static_cast<std::int64_t>(offset), std::ssize(out)};
       options.AccessConditions.IfMatch = Azure::ETag('"' + etag + '"');
-      const auto reply = container_.GetBlobClient(key).Download(options, context).Value;
+      const auto reply = blob_at(key).Download(options, context).Value;
       if (unquoted(reply.Details.ETag) != etag)
         throw CloudFailure(CloudFailure::Cause::ConditionFailed, "another version is there");
       if (std::cmp_not_equal(reply.ContentRange.Offset, offset) || attempt.downloaded != out.size())

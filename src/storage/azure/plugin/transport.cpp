@@ -38,6 +38,16 @@ class ReplyBody final : public Azure::Core::IO::BodyStream {
   Azure::Core::IO::MemoryBodyStream stream_;
 };
 
+// Checked before the SDK parses it, since libxml2 would print its complaints.
+bool closes_its_root(std::string_view xml) {
+  const std::size_t prolog = xml.find("?>");
+  const std::size_t begin = xml.find('<', prolog == std::string_view::npos ? 0 : prolog);
+  const std::size_t end = xml.find('>', begin);
+  if (end == std::string_view::npos) return false;
+  const std::string_view tag = xml.substr(begin + 1, end - begin - 1);
+  return tag.ends_with('/') || xml.contains("</" + std::string(tag.substr(0, tag.find_first_of(" \t\r\n"))) + ">");
+}
+
 // One request and its reply.
 class Exchange {
  public:
@@ -128,7 +138,15 @@ class Exchange {
     auto response = std::make_unique<http::RawResponse>(1, 1, static_cast<http::HttpStatusCode>(status()), "");
     for (curl_header* header = nullptr; (header = curl_easy_nextheader(easy_, CURLH_HEADER, -1, header)) != nullptr;)
       response->SetHeader(header->name, header->value);
-    if (body_.empty()) response->SetHeader("content-type", "");  // or the SDK would parse an error's missing body
+    const auto type = response->GetHeaders().find("content-type");
+    if (type != response->GetHeaders().end() && type->second.contains("xml")) {
+      const bool is_document = request_.GetMethod() == http::HttpMethod::Get && request_.ShouldBufferResponse();
+      if (body_.empty() && (status() >= 300 || !is_document)) {
+        response->SetHeader("content-type", "");  // or the SDK would parse an error's missing body
+      } else if (!closes_its_root({reinterpret_cast<const char*>(body_.data()), body_.size()})) {
+        throw garbled("its XML is cut short");
+      }
+    }
     response->SetBodyStream(std::make_unique<ReplyBody>(std::move(body_)));
     return response;
   }
