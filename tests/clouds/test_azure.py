@@ -257,17 +257,19 @@ def test_encryption_is_the_accounts_own(tarn, azure, bucket):
     assert "AZURE_CSE" in tarn.error(*as_server(azure, bucket.url, client_side))
 
 
+@pytest.fixture(scope="module")
+def certificate(tmp_path_factory):
+    return write_certificate(tmp_path_factory.mktemp("azure-tls") / "certificate.pem")
+
+
+@pytest.fixture(scope="module")
+def secure(certificate):
+    with azure_cloud.start(certificate.parent, certificate) as cloud:
+        yield cloud
+
+
 class TestTokens:
     """On a second Azurite, since tokens need HTTPS."""
-
-    @pytest.fixture(scope="class")
-    def certificate(self, tmp_path_factory):
-        return write_certificate(tmp_path_factory.mktemp("azure-tls") / "certificate.pem")
-
-    @pytest.fixture(scope="class")
-    def secure(self, certificate):
-        with azure_cloud.start(certificate.parent, certificate) as cloud:
-            yield cloud
 
     @pytest.fixture
     def bucket(self, secure):

@@ -206,11 +206,19 @@ class Transport final : public http::HttpTransport {
   explicit Transport(std::chrono::milliseconds stall_limit) : stall_limit_(stall_limit) {}
 
   std::unique_ptr<http::RawResponse> Send(http::Request& request, const Azure::Core::Context& context) override {
+    Attempt& attempt = Attempt::of(context);
     Connection connection = take_connection();
-    auto response = Exchange(connection, request, Attempt::of(context)).run(authorities_, stall_limit_);
-    const std::scoped_lock lock(mutex_);
-    idle_.push_back(std::move(connection));
-    return response;
+    try {
+      auto response = Exchange(connection, request, attempt).run(authorities_, stall_limit_);
+      const std::scoped_lock lock(mutex_);
+      idle_.push_back(std::move(connection));
+      return response;
+    } catch (const CloudFailure&) {
+      // Those that have waited longer are likely dead too, and each would cost an attempt.
+      const std::scoped_lock lock(mutex_);
+      if (!attempt.stop.stop_requested()) idle_.clear();
+      throw;
+    }
   }
 
  private:
