@@ -69,6 +69,13 @@ std::shared_ptr<const ObjectStore> StageStores::external(const StageDefinition& 
   return integration != nullptr ? without_blocked(store, blocked_locations(*integration)) : store;
 }
 
+bool StageStores::has_mapping_within(const std::string& url) const {
+  const std::optional<BucketUrl> outer = BucketUrl::parse(url);
+  return outer && std::ranges::any_of(mappings_, [&](const MappedFolder& mapping) {
+           return outer->contains(mapping.url) && !mapping.url.contains(*outer);
+         });
+}
+
 std::shared_ptr<const ObjectStore> StageStores::in_folder(const std::string& url) const {
   constexpr std::string_view kFileScheme = "file://";
   const std::string folder = url.substr(kFileScheme.size());

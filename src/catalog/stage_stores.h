@@ -23,6 +23,8 @@ class StageStores {
   std::shared_ptr<const ObjectStore> internal(ObjectId stage) const;
   // Contacts nothing. Throws SqlError if the operator or the stage's integration does not allow the URL.
   std::shared_ptr<const ObjectStore> external(const StageDefinition& stage, const CatalogSnapshot& snapshot) const;
+  // Whether a part of what lies under the URL is mapped to a folder of its own.
+  bool has_mapping_within(const std::string& url) const;
   const CloudOptions& cloud_options() const { return cloud_options_; }
 
  private:

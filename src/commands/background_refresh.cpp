@@ -139,7 +139,9 @@ bool may_refresh(const Identity& asker, ObjectId owner, const SnapshotPtr& snaps
   const ObjectPtr object = snapshot->get(owner);
   if (!object) return false;
   try {
-    plan::require_stage_use(*object, plan::StageUse::Write, asker.user, rights_of(asker, snapshot));
+    const plan::Rights rights = rights_of(asker, snapshot);
+    plan::require_stage_use(*object, plan::StageUse::Write, asker.user, rights);
+    plan::require_integration_use(*object, rights, snapshot);
     return true;
   } catch (const SqlError&) {
     return false;

@@ -13,6 +13,7 @@ Routes routes_of(const Service& service) {
   add_login_routes(routes, service);
   add_sql_api_routes(routes, service);
   add_file_routes(routes, service);
+  add_event_routes(routes, service);
   add_health_routes(routes, service);
   return routes;
 }
@@ -28,13 +29,18 @@ void observe(Metrics& metrics, const Exchange& exchange) {
        {"microseconds", microseconds}});
 }
 
+void log_refresh_error(std::string_view source, std::string_view message) {
+  log(Level::Warning, "auto_refresh_error", {{"source", source}, {"message", message}});
+}
+
 }  // namespace
 
 Server::Server(Lake& lake, HttpServer& http, const Limits& limits, Metrics& metrics, std::function<void()> on_fault)
     : http_(http),
+      auto_refresh_(lake, log_refresh_error),
       sessions_(limits),
       statements_(lake, limits, metrics),
-      service_{lake, http, limits, metrics, sessions_, statements_},
+      service_{lake, http, limits, metrics, sessions_, statements_, auto_refresh_},
       on_fault_(std::move(on_fault)),
       housekeeper_([this](const std::stop_token& stop) { keep_house(stop); }) {
   http_.start(routes_of(service_), std::bind_front(observe, std::ref(metrics)));
@@ -42,6 +48,7 @@ Server::Server(Lake& lake, HttpServer& http, const Limits& limits, Metrics& metr
 
 Server::~Server() {
   statements_.stop();
+  auto_refresh_.request_stop();
   http_.stop();
 }
 

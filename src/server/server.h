@@ -3,6 +3,7 @@
 
 #include "server/service.h"
 #include "server/statements.h"
+#include "services/auto_refresh.h"
 
 namespace tarn::server {
 
@@ -17,6 +18,7 @@ class Server {
   void keep_house(const std::stop_token& stop);
 
   HttpServer& http_;
+  services::AutoRefresh auto_refresh_;  // it outlives the statements
   Sessions sessions_;
   Statements statements_;
   Service service_;

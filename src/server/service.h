@@ -4,6 +4,10 @@
 #include "commands/session.h"
 #include "server/http.h"
 
+namespace tarn::services {
+class AutoRefresh;
+}
+
 namespace tarn::server {
 
 struct Limits;
@@ -18,6 +22,7 @@ struct Service {
   Metrics& metrics;
   Sessions& sessions;
   Statements& statements;
+  services::AutoRefresh& auto_refresh;
 };
 
 // Who sent a request, by its Authorization header: `Snowflake Token="..."` or `Bearer ...`, with a session's token,
@@ -29,6 +34,7 @@ void add_login_routes(Routes& routes, const Service& service);
 void add_query_routes(Routes& routes, const Service& service);
 void add_sql_api_routes(Routes& routes, const Service& service);
 void add_file_routes(Routes& routes, const Service& service);
+void add_event_routes(Routes& routes, const Service& service);
 void add_health_routes(Routes& routes, const Service& service);
 
 }  // namespace tarn::server
