@@ -150,8 +150,16 @@ void check_new_names(const std::vector<FileCopy>& copies) {
   }
 }
 
-void copy_file(const FileCopy& copy, ObjectWriter& target, Activity& activity) {
-  const ByteStreamPtr source = stream_object(copy.store->open(copy.file), activity);
+// For files of one store, sorted by key.
+std::unique_ptr<ReadPlan> plan_copies(const std::vector<FileCopy>& copies, const Activity& activity) {
+  std::vector<const ObjectInfo*> files;
+  files.reserve(copies.size());
+  for (const FileCopy& copy : copies) files.push_back(&copy.file);
+  return copies.front().store->plan_reads(std::move(files), ReadOrder::FromStart, activity);
+}
+
+void copy_file(std::shared_ptr<const ObjectReader> reader, ObjectWriter& target, Activity& activity) {
+  const ByteStreamPtr source = stream_object(std::move(reader), activity);
   std::string buffer(1 << 18, '\0');
   while (const std::size_t count = source->read(buffer)) target.write({buffer.data(), count});
   target.commit();
@@ -168,11 +176,13 @@ RowSourcePtr run(Command& command, const ast::CopyFiles& statement) {
   check_new_names(copies);
   Activity& activity = command.session.activity;
   for (const FileCopy& copy : copies) activity.expect_bytes(copy.file.size);
+  const std::unique_ptr<ReadPlan> reads = statement.source && !copies.empty() ? plan_copies(copies, activity) : nullptr;
   std::vector<Row> rows;
   for (const FileCopy& copy : copies) {
     activity.throw_if_cancelled();
     const std::string key = as_folder(statement.target.path) + copy.new_name;
-    copy_file(copy, *target.store()->create(key, IfExists::Replace), activity);
+    copy_file(reads ? reads->open(copy.file) : copy.store->open(copy.file),
+              *target.store()->create(key, IfExists::Replace), activity);
     rows.push_back({text(key)});
   }
   if (options.detailed_output) return fixed_rows(text_columns({"file"}), std::move(rows));
