@@ -75,23 +75,38 @@ class CloudWriter final : public ObjectWriter {
     }
   }
 
+  // An attempt whose answer was lost may have worked, and be what the next runs into; curl even repeats some unasked.
+  // So a file is this writer's if it was not there before, and ends as it should.
   void publish(Bucket& bucket) {
+    const bool is_repeat = has_tried_;
+    if (!is_repeat && options_.if_exists == IfExists::Keep) is_taken_ = is_taken_ || look(bucket);
     if (is_taken_) throw CloudFailure(CloudFailure::Cause::ConditionFailed, "the object exists");
+    has_tried_ = true;
     try {
       upload_ ? upload_->finish(parts_ + 1, filling_, {}) : bucket.put(key_, filling_, options_, {});
     } catch (const CloudFailure& failure) {
-      // An attempt whose answer was lost may have worked, and be what this one ran into.
-      const bool is_passing = failure.cause() == CloudFailure::Cause::Passing;
-      may_have_landed_ |= is_passing;
-      if (is_passing || !may_have_landed_ || !has_landed(bucket)) throw;
+      const bool may_have_met_itself =
+          means_taken(failure) || (is_repeat && failure.cause() != CloudFailure::Cause::Passing);
+      if (!may_have_met_itself || !has_landed(bucket)) throw;
+    }
+  }
+
+  std::optional<ObjectInfo> look(Bucket& bucket) const {
+    try {
+      return bucket.head(key_, {});
+    } catch (const CloudFailure& failure) {
+      // The credentials may allow writing alone.
+      if (failure.cause() == CloudFailure::Cause::NoSuchObject || failure.cause() == CloudFailure::Cause::Denied)
+        return std::nullopt;
+      throw;
     }
   }
 
   bool has_landed(Bucket& bucket) const {
-    const ObjectInfo there = bucket.head(key_, {});
-    if (there.size != sent_bytes_ + filling_.size()) return false;
+    const std::optional<ObjectInfo> there = look(bucket);
+    if (!there || there->size != sent_bytes_ + filling_.size()) return false;
     std::string ending(filling_.size(), '\0');
-    if (!ending.empty()) bucket.read(key_, there.etag, sent_bytes_, ending, {});
+    if (!ending.empty()) bucket.read(key_, there->etag, sent_bytes_, ending, {});
     return ending == filling_;
   }
 
@@ -108,7 +123,7 @@ class CloudWriter final : public ObjectWriter {
   std::stop_source stop_;
   std::shared_future<void> sending_;
   bool is_taken_ = false;
-  bool may_have_landed_ = false;
+  bool has_tried_ = false;
 };
 
 }  // namespace

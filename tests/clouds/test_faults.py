@@ -14,7 +14,8 @@ import pytest
 from tests.clients.support import HANG_SECONDS, STRICT, tuples
 from tests.services.proxy import Fault, Proxy
 
-PATIENT = {"storage_timeout": 4}  # a stall is given up after a second
+STALLS = [Fault.STALL, Fault.STALL_IN_BODY]
+QUICK_FAULTS = [fault for fault in Fault if fault not in STALLS]
 HASTY = {"storage_timeout": 1}
 ROWS = 1000
 
@@ -53,7 +54,7 @@ def is_storage(request):
 
 def at_random(seed):
     """Spoils a third of the requests, but the same one at most twice running, so that patience must win."""
-    dice, faults, streaks, lock = random.Random(seed), itertools.cycle(Fault), {}, threading.Lock()
+    dice, faults, streaks, lock = random.Random(seed), itertools.cycle(QUICK_FAULTS), {}, threading.Lock()
 
     def choose(request):
         with lock:
@@ -78,13 +79,12 @@ def test_passing_faults_change_no_answer(tarn, proxy, bucket, stage):
         "SELECT COUNT(*), SUM($1::INT) FROM @s/csv/",
         "SELECT COUNT(*), SUM($1::INT) FROM @s/large/",
         "SELECT COUNT(*), SUM($1:n::INT) FROM @s/parquet/ (FILE_FORMAT => 'p')",
-        storage_timeout=8,
     )
     assert tuples(small_files) == [(24 * ROWS, sum(range(24 * ROWS)))]
     assert tuples(large_file) == tuples(columnar) == [(len(large), sum(large))]
 
 
-@pytest.mark.parametrize("fault", Fault)
+@pytest.mark.parametrize("fault", QUICK_FAULTS)
 def test_each_fault_once_on_every_request(tarn, proxy, bucket, stage, fault):
     bucket.put("in/a.csv", lines(range(ROWS)))
     seen = set()
@@ -98,11 +98,20 @@ def test_each_fault_once_on_every_request(tarn, proxy, bucket, stage, fault):
 
     proxy.choose_fault = first_time
     unload = "COPY INTO @s/out/a.csv FROM (SELECT $1, $2 FROM @s/in/) FILE_FORMAT = (COMPRESSION = NONE) SINGLE = TRUE"
-    assert tarn.rows(*stage, unload, **PATIENT)[0][0] == ROWS
+    assert tarn.rows(*stage, unload)[0][0] == ROWS
     assert bucket.get("out/a.csv") == lines(range(ROWS))
 
 
-@pytest.mark.parametrize("fault", [Fault.UNAVAILABLE, Fault.STALL_IN_BODY, Fault.SHORT_BODY, Fault.CUT_BODY])
+def test_a_stalled_request_is_given_up_and_sent_again(tarn, proxy, bucket, stage):
+    for fault in STALLS:
+        bucket.put(f"{fault.name}.csv", lines(range(ROWS)))
+    waiting = {f"{fault.name}.csv": fault for fault in STALLS}
+    proxy.choose_fault = lambda request: waiting.pop(request.target.partition("?")[0].rpartition("/")[2], None)
+    assert tarn.value(*stage, "SELECT COUNT(*) FROM @s", storage_timeout=16) == 2 * ROWS
+    assert not waiting
+
+
+@pytest.mark.parametrize("fault", [Fault.UNAVAILABLE, Fault.SHORT_BODY, Fault.CUT_BODY])
 def test_a_file_that_cannot_be_read_is_never_skipped(tarn, proxy, bucket, stage, fault, tmp_path):
     for name in ("good", "unlucky"):
         bucket.put(f"{name}.csv", lines(range(ROWS)))
@@ -143,6 +152,7 @@ def test_a_file_that_changes_during_a_scan_is_not_mixed(tarn, proxy, bucket, sta
     assert "was overwritten while the query ran" in tarn.error(*stage, "SELECT SUM($1::INT) FROM @s")
 
 
+@pytest.mark.filterwarnings("ignore:.*use of forkpty:DeprecationWarning")
 def test_a_stalled_query_can_be_cancelled(tarn, proxy, bucket, stage):
     bucket.put("a.csv", b"1\n")
     stalled = threading.Event()

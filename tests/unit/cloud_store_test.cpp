@@ -144,7 +144,10 @@ TEST_F(CloudStoreTest, a_creator_whose_answer_was_lost_has_still_won) {
     bucket_->after = failing("put", 1, Cause::Passing);
     EXPECT_EQ(put(store_, std::to_string(size), std::string(size, 'x'), IfExists::Keep), PutOutcome::Stored) << size;
   }
-  bucket_->before = failing("put", 1, Cause::Passing);
+  bucket_->after = failing("put", 1, Cause::ConditionFailed);  // as when the HTTP client sends it twice
+  EXPECT_EQ(put(store_, "twice", "x", IfExists::Keep), PutOutcome::Stored);
+  EXPECT_EQ(put(store_, "twice", "x", IfExists::Keep), PutOutcome::AlreadyExists);
+  bucket_->before = failing("head", 1, Cause::NoSuchObject);  // as when a rival comes just after the first look
   EXPECT_EQ(put(store_, "3", "yyy", IfExists::Keep), PutOutcome::AlreadyExists);
 }
 
