@@ -95,7 +95,13 @@ std::string Identity::authorization() const {
   const google::cloud::StatusCode code = token.status().code();
   const bool is_refused = code == kInvalidArgument || code == kUnauthenticated || code == kNotFound;
   const Cause cause = code == kPermissionDenied ? Cause::Denied : is_refused ? Cause::WrongCredentials : Cause::Passing;
-  throw CloudFailure(cause, "no access token: " + token.status().message());
+  // The SDK quotes a reply that it finds incomplete, token and all.
+  const std::string& message = token.status().message();
+  throw CloudFailure(cause, "no access token: " + (message.contains("access_token") ? "a malformed reply" : message));
+}
+
+std::string Identity::email() const {
+  return credentials_ ? guarded([&] { return credentials_->AccountEmail(); }) : "";
 }
 
 std::optional<std::vector<std::uint8_t>> Identity::sign(const std::string& text) const {

@@ -27,7 +27,7 @@ class Identity {
   bool is_anonymous() const { return !credentials_; }
   // The value of the Authorization header. Fetches a new token if it must. Not for the anonymous.
   std::string authorization() const;
-  std::string email() const { return credentials_ ? credentials_->AccountEmail() : ""; }
+  std::string email() const;  // empty if unknown
   // Empty without a service account's private key.
   std::optional<std::vector<std::uint8_t>> sign(const std::string& text) const;
 
