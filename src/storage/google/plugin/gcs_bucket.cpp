@@ -14,7 +14,6 @@ namespace {
 
 constexpr int kPageSize = 1000;
 constexpr const char* kPageFields = "items(name,size,generation,timeCreated,md5Hash,etag),prefixes,nextPageToken";
-constexpr std::size_t kBytesBetweenStopChecks = std::size_t{256} << 10;
 constexpr std::chrono::days kLongestLink{7};
 
 ObjectInfo object_info(const gcs::ObjectMetadata& object) {
@@ -47,11 +46,9 @@ void check_download(const gcs::internal::ReadSourceResult& start, std::int64_t g
 }
 
 void download(gcs::internal::ObjectReadSource& source, std::int64_t generation, std::uint64_t offset,
-              std::span<char> out, const std::stop_token& stop) {
+              std::span<char> out) {
   for (std::size_t filled = 0; filled < out.size();) {
-    if (stop.stop_requested()) throw CloudFailure(Cause::Passing, "stopped");
-    const auto piece =
-        StorageApi::value_of(source.Read(&out[filled], std::min(out.size() - filled, kBytesBetweenStopChecks)));
+    const auto piece = StorageApi::value_of(source.Read(&out[filled], out.size() - filled));
     if (filled == 0) check_download(piece, generation, offset);
     if (piece.bytes_received == 0) throw CloudFailure(Cause::Passing, "the reply ended early");
     filled += piece.bytes_received;
@@ -65,16 +62,17 @@ class GcsBucket final : public Bucket {
  public:
   GcsBucket(std::shared_ptr<const StorageApi> api, std::string name) : api_(std::move(api)), name_(std::move(name)) {}
 
-  ListPage list(const ListRequest& request, const std::stop_token& /*stop*/) override {
-    gcs::internal::ListObjectsResponse reply = list_objects(request, kPageSize);
+  ListPage list(const ListRequest& request, const std::stop_token& stop) override {
+    gcs::internal::ListObjectsResponse reply = list_objects(request, kPageSize, stop);
     ListPage page{.folders = std::move(reply.prefixes), .next_token = std::move(reply.next_page_token)};
     std::ranges::transform(reply.items, std::back_inserter(page.objects), object_info);
     return page;
   }
 
-  ObjectInfo head(const std::string& key, const std::stop_token& /*stop*/) override {
-    return on_object(key, [&] {
-      return object_info(api_->call(&Stub::GetObjectMetadata, gcs::internal::GetObjectMetadataRequest(name_, key)));
+  ObjectInfo head(const std::string& key, const std::stop_token& stop) override {
+    return on_object(key, stop, [&] {
+      return object_info(
+          api_->call(&Stub::GetObjectMetadata, gcs::internal::GetObjectMetadataRequest(name_, key), stop));
     });
   }
 
@@ -86,22 +84,23 @@ class GcsBucket final : public Bucket {
     // Unless gzip is accepted, GCS decompresses an object that is stored with that encoding, and ignores the range.
     request.set_multiple_options(gcs::IfGenerationMatch(generation), gcs::ReadRange(first, first + std::ssize(out)),
                                  gcs::AcceptEncodingGzip());
-    on_object(key, [&] { download(*api_->call(&Stub::ReadObject, request), generation, offset, out, stop); });
+    on_object(key, stop, [&] { download(*api_->call(&Stub::ReadObject, request, stop), generation, offset, out); });
   }
 
   void put(const std::string& key, std::string_view bytes, const WriteOptions& options,
-           const std::stop_token& /*stop*/) override {
-    on_bucket([&] { put_object(*api_, name_, key, bytes, options); });
+           const std::stop_token& stop) override {
+    on_bucket([&] { put_object(*api_, name_, key, bytes, options, stop); });
   }
 
   std::unique_ptr<BucketUpload> start_upload(const std::string& key, const WriteOptions& options,
-                                             const std::stop_token& /*stop*/) override {
-    return on_bucket([&] { return start_resumable_upload(api_, name_, key, options); });
+                                             const std::stop_token& stop) override {
+    return on_bucket([&] { return start_resumable_upload(api_, name_, key, options, stop); });
   }
 
-  void remove(const std::string& key, const std::stop_token& /*stop*/) override {
+  void remove(const std::string& key, const std::stop_token& stop) override {
     try {
-      on_object(key, [&] { api_->call(&Stub::DeleteObject, gcs::internal::DeleteObjectRequest(name_, key)); });
+      on_object(key, stop,
+                [&] { api_->call(&Stub::DeleteObject, gcs::internal::DeleteObjectRequest(name_, key), stop); });
     } catch (const CloudFailure& failure) {
       if (failure.cause() != Cause::NoSuchObject) throw;
     }
@@ -138,22 +137,23 @@ class GcsBucket final : public Bucket {
 
   // GCS has one code for a missing object and a missing bucket. Unless its words tell which, a listing does.
   template <typename Call>
-  std::invoke_result_t<Call> on_object(const std::string& key, Call call) const {
+  std::invoke_result_t<Call> on_object(const std::string& key, const std::stop_token& stop, Call call) const {
     try {
       return guarded(call);
     } catch (const CloudFailure& failure) {
       if (failure.cause() == Cause::NoSuchObject && !std::string_view(failure.what()).contains("No such object"))
-        list_objects({.prefix = key}, 1);
+        list_objects({.prefix = key}, 1, stop);
       throw;
     }
   }
 
-  gcs::internal::ListObjectsResponse list_objects(const ListRequest& request, int most) const {
+  gcs::internal::ListObjectsResponse list_objects(const ListRequest& request, int most,
+                                                  const std::stop_token& stop) const {
     gcs::internal::ListObjectsRequest asked(name_);
     asked.set_page_token(request.page_token);
     asked.set_multiple_options(gcs::Prefix(request.prefix), gcs::MaxResults(most), gcs::Fields(kPageFields));
     if (request.by_folder) asked.set_multiple_options(gcs::Delimiter("/"));
-    return on_bucket([&] { return api_->call(&Stub::ListObjects, asked); });
+    return on_bucket([&] { return api_->call(&Stub::ListObjects, asked, stop); });
   }
 
   std::shared_ptr<const StorageApi> api_;

@@ -28,16 +28,16 @@ class ResumableUpload final : public BucketUpload {
   ResumableUpload(std::shared_ptr<const StorageApi> api, std::string session)
       : api_(std::move(api)), session_(std::move(session)) {}
 
-  void add_part(int /*number*/, std::string_view bytes, const std::stop_token& /*stop*/) override {
-    const auto reply = send({session_, size_, {bytes}, gcs::internal::CreateNullHashFunction()}, {});
+  void add_part(int /*number*/, std::string_view bytes, const std::stop_token& stop) override {
+    const auto reply = send({session_, size_, {bytes}, gcs::internal::CreateNullHashFunction()}, stop, {});
     if (reply.committed_size != size_ + bytes.size()) throw CloudFailure(Cause::Passing, "a part was not kept whole");
     size_ += bytes.size();
     crc_ = google::cloud::storage_internal::ExtendCrc32c(crc_, bytes);
   }
 
-  void finish(int /*number*/, std::string_view bytes, const std::stop_token& /*stop*/) override {
+  void finish(int /*number*/, std::string_view bytes, const std::stop_token& stop) override {
     const std::string checksum = checksum_text(google::cloud::storage_internal::ExtendCrc32c(crc_, bytes));
-    const auto reply = send({session_, size_, {bytes}, gcs::internal::CreateNullHashFunction(), {}},
+    const auto reply = send({session_, size_, {bytes}, gcs::internal::CreateNullHashFunction(), {}}, stop,
                             RestContext().AddHeader("x-goog-hash", "crc32c=" + checksum));
     if (!reply.payload) throw CloudFailure(Cause::Passing, "the last part was not kept whole");
     // An emulator may ignore the header.
@@ -46,14 +46,14 @@ class ResumableUpload final : public BucketUpload {
   }
 
   void abandon() override {
-    api_->call(&Stub::DeleteResumableUpload, gcs::internal::DeleteResumableUploadRequest(session_));
+    api_->call(&Stub::DeleteResumableUpload, gcs::internal::DeleteResumableUploadRequest(session_), {});
   }
 
  private:
   gcs::internal::QueryResumableUploadResponse send(const gcs::internal::UploadChunkRequest& chunk,
-                                                   RestContext context) const {
+                                                   const std::stop_token& stop, RestContext context) const {
     try {
-      return api_->call(&Stub::UploadChunk, chunk, std::move(context));
+      return api_->call(&Stub::UploadChunk, chunk, stop, std::move(context));
     } catch (const CloudFailure& failure) {
       if (failure.cause() != Cause::NoSuchObject) throw;
       throw CloudFailure(Cause::Other, std::string("the upload has ended: ") + failure.what());
@@ -69,15 +69,16 @@ class ResumableUpload final : public BucketUpload {
 }  // namespace
 
 void put_object(const StorageApi& api, const std::string& bucket, const std::string& key, std::string_view bytes,
-                const WriteOptions& options) {
+                const WriteOptions& options, const std::stop_token& stop) {
   api.call(&Stub::InsertObjectMedia,
-           with_write_options(gcs::internal::InsertObjectMediaRequest(bucket, key, bytes), options));
+           with_write_options(gcs::internal::InsertObjectMediaRequest(bucket, key, bytes), options), stop);
 }
 
 std::unique_ptr<BucketUpload> start_resumable_upload(std::shared_ptr<const StorageApi> api, const std::string& bucket,
-                                                     const std::string& key, const WriteOptions& options) {
+                                                     const std::string& key, const WriteOptions& options,
+                                                     const std::stop_token& stop) {
   const auto request = with_write_options(gcs::internal::ResumableUploadRequest(bucket, key), options);
-  std::string session = api->call(&Stub::CreateResumableUpload, request).upload_id;
+  std::string session = api->call(&Stub::CreateResumableUpload, request, stop).upload_id;
   if (session.empty()) throw CloudFailure(Cause::Passing, "the reply names no upload");
   return std::make_unique<ResumableUpload>(std::move(api), std::move(session));
 }

@@ -6,8 +6,9 @@
 namespace tarn::gcp {
 
 void put_object(const StorageApi& api, const std::string& bucket, const std::string& key, std::string_view bytes,
-                const WriteOptions& options);
+                const WriteOptions& options, const std::stop_token& stop);
 std::unique_ptr<BucketUpload> start_resumable_upload(std::shared_ptr<const StorageApi> api, const std::string& bucket,
-                                                     const std::string& key, const WriteOptions& options);
+                                                     const std::string& key, const WriteOptions& options,
+                                                     const std::stop_token& stop);
 
 }  // namespace tarn::gcp

@@ -34,7 +34,6 @@ bool is_exempt_from_proxy(std::string_view endpoint) {
   });
 }
 
-// The SDK replaces libcurl's list of hosts that need no proxy, and so would ignore NO_PROXY.
 class Connections final : public rest::PooledCurlHandleFactory {
  public:
   Connections(const std::string& endpoint, const google::cloud::Options& options)
@@ -42,6 +41,8 @@ class Connections final : public rest::PooledCurlHandleFactory {
 
   rest::CurlPtr CreateHandle() override {
     rest::CurlPtr handle = PooledCurlHandleFactory::CreateHandle();
+    TransferWatch::of_this_thread().attach(handle.get());
+    // The SDK replaces libcurl's list of hosts that need no proxy, and so would ignore NO_PROXY.
     if (is_direct_) curl_easy_setopt(handle.get(), CURLOPT_PROXY, "");
     return handle;
   }
@@ -95,7 +96,10 @@ class RefusalThrowingClient final : public rest::CurlRestClient {
     if (status < rest::kMinNotSuccess || status == also_fine) return response;
     std::string message = rest::AsStatus(std::move(**response)).message().substr(0, kLongestServiceMessage);
     message.erase(message.find_last_not_of("\r\n ") + 1);
-    throw CloudFailure(cause_of_http_status(status, is_anonymous_), "HTTP " + std::to_string(status) + ": " + message);
+    // It may have run into its own first sending. The caller knows to look for that after a passing failure.
+    const bool is_unsure = TransferWatch::of_this_thread().was_sent_twice();
+    throw CloudFailure(is_unsure ? Cause::Passing : cause_of_http_status(status, is_anonymous_),
+                       "HTTP " + std::to_string(status) + ": " + message);
   }
 
   bool is_anonymous_;
@@ -104,7 +108,7 @@ class RefusalThrowingClient final : public rest::CurlRestClient {
 }  // namespace
 
 StorageApi::StorageApi(const BucketAddress& address, const CloudLogin& login, const CloudOptions& options)
-    : options_(http_options(options)) {
+    : stall_limit_(options.stall_limit()), options_(http_options(options)) {
   EndpointSource source{};
   std::tie(endpoint_, source) = choose_endpoint(address);
   endpoint_.erase(endpoint_.find_last_not_of('/') + 1);

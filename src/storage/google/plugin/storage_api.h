@@ -7,6 +7,7 @@
 #include "storage/bucket.h"
 #include "storage/google/plugin/failures.h"
 #include "storage/google/plugin/identity.h"
+#include "storage/google/plugin/transfer_watch.h"
 
 namespace tarn::gcp {
 
@@ -25,9 +26,10 @@ class StorageApi {
   template <typename Reply, typename Request>
   Reply call(google::cloud::StatusOr<Reply> (Stub::*method)(RestContext&, const google::cloud::Options&,
                                                             const Request&),
-             const Request& request, RestContext context = {}) const {
+             const Request& request, const std::stop_token& stop, RestContext context = {}) const {
     return guarded([&] {
       if (!identity_.is_anonymous()) context.AddHeader("authorization", identity_.authorization());
+      TransferWatch::of_this_thread().reset(stop, stall_limit_);
       return value_of((*stub_.*method)(context, options_, request));
     });
   }
@@ -35,13 +37,15 @@ class StorageApi {
   // Refusals were thrown already, so a status stands for a broken transfer or a garbled reply.
   template <typename Reply>
   static Reply value_of(google::cloud::StatusOr<Reply> reply) {
-    if (!reply) throw CloudFailure(Cause::Passing, "no complete reply: " + reply.status().message());
-    return *std::move(reply);
+    if (reply) return *std::move(reply);
+    if (TransferWatch::of_this_thread().has_stalled()) throw CloudFailure(Cause::Passing, "the transfer stalled");
+    throw CloudFailure(Cause::Passing, "no complete reply: " + reply.status().message());
   }
 
  private:
   std::string endpoint_;
   Identity identity_;
+  std::chrono::milliseconds stall_limit_;
   google::cloud::Options options_;
   std::unique_ptr<Stub> stub_;
 };
