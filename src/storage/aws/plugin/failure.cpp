@@ -44,14 +44,17 @@ Cause cause_of(const SdkError& error) {
       {"Json Parser Error", Passing},
   };
   if (const auto known = by_code.find(error.GetExceptionName()); known != by_code.end()) return known->second;
+  const int status = status_of(error);
+  // No status is left of a broken transfer, nor of an error that S3 reports after it has sent a 200.
+  if (status <= 0 && (error.ShouldRetry() || error.GetErrorType() == Aws::Client::CoreErrors::INTERNAL_FAILURE))
+    return Passing;
   if (error.GetErrorType() == Aws::Client::CoreErrors::NETWORK_CONNECTION ||
       error.GetErrorType() == Aws::Client::CoreErrors::USER_CANCELLED)
     return Passing;
-  const int status = status_of(error);
   if (status == 401) return WrongCredentials;
   if (status == 403) return Denied;
+  if (status == 404 && error.GetExceptionName().empty()) return Passing;  // it was cut before saying what is missing
   if (status == 412) return ConditionFailed;
-  // S3 can fail after it has sent a 200.
   return status == 200 || status == 408 || status == 429 || (status >= 500 && status != 501) ? Passing : Other;
 }
 
@@ -72,7 +75,8 @@ std::string message_of(const SdkError& error, const Aws::Auth::AWSCredentials& u
 CloudFailure failure_of(const SdkError& error, const Aws::Auth::AWSCredentials& used) {
   std::string code = error.GetExceptionName();
   if (code.empty() && status_of(error) > 0) code = "HTTP " + std::to_string(status_of(error));
-  return {cause_of(error), (code.empty() ? "" : code + ": ") + message_of(error, used)};
+  const std::string message = message_of(error, used);
+  return {cause_of(error), code + (code.empty() || message.empty() ? "" : ": ") + message};
 }
 
 }  // namespace tarn::aws

@@ -65,6 +65,18 @@ void explain(HttpResponse& response, const Transfer& transfer) {
   if (!reason.empty()) response.SetClientErrorMessage(reason);
 }
 
+// When told to keep keys' empty parts, the SDK signs the path "/" as "//" for all services but S3. It sends no path
+// as "/" too, and signs that rightly.
+Aws::Http::URI signable(const Aws::Http::URI& uri) {
+  if (uri.GetPath() != "/") return uri;
+  Aws::Http::URI bare;
+  bare.SetScheme(uri.GetScheme());
+  bare.SetAuthority(uri.GetAuthority());
+  bare.SetPort(uri.GetPort());
+  bare.SetQueryString(uri.GetQueryString());
+  return bare;
+}
+
 class WatchfulClient final : public Aws::Http::CurlHttpClient {
  public:
   explicit WatchfulClient(const Aws::Client::ClientConfiguration& configuration)
@@ -124,7 +136,7 @@ class WatchfulClientFactory final : public Aws::Http::HttpClientFactory {
 
   std::shared_ptr<HttpRequest> CreateHttpRequest(const Aws::Http::URI& uri, Aws::Http::HttpMethod method,
                                                  const Aws::IOStreamFactory& streams) const override {
-    auto request = std::make_shared<Aws::Http::Standard::StandardHttpRequest>(uri, method);
+    auto request = std::make_shared<Aws::Http::Standard::StandardHttpRequest>(signable(uri), method);
     request->SetResponseStreamFactory(streams);
     return request;
   }

@@ -29,6 +29,12 @@ Credentials from_environment() {
                   "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
 }
 
+// The SDK's would also ask for the region, which goes unused.
+struct InstanceClient final : Aws::Internal::EC2MetadataClient {
+  using EC2MetadataClient::EC2MetadataClient;
+  Aws::String GetCurrentRegion() const override { return {}; }
+};
+
 Credentials from_metadata_service(const CloudOptions& options) {
   const std::string advice = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE";
   if (!options.instance_credentials)
@@ -47,8 +53,8 @@ Credentials from_metadata_service(const CloudOptions& options) {
     throw CloudFailure(Cause::NoCredentials, advice + ", or unset AWS_EC2_METADATA_DISABLED");
   const std::string endpoint = setting("AWS_EC2_METADATA_SERVICE_ENDPOINT", "ec2_metadata_service_endpoint");
   // A client of its own, or the loader would bring back the SDK's shared one.
-  const auto client = endpoint.empty() ? std::make_shared<Aws::Internal::EC2MetadataClient>()
-                                       : std::make_shared<Aws::Internal::EC2MetadataClient>(endpoint.c_str());
+  const auto client =
+      endpoint.empty() ? std::make_shared<InstanceClient>() : std::make_shared<InstanceClient>(endpoint.c_str());
   Aws::Auth::InstanceProfileCredentialsProvider instance(
       std::make_shared<Aws::Config::EC2InstanceProfileConfigLoader>(client));
   return complete(instance.GetAWSCredentials(), "the instance's metadata service gave none; " + advice);

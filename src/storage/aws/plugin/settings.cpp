@@ -25,6 +25,7 @@ std::string configured_endpoint(const std::string& service) {
   if (endpoint.empty())
     endpoint = Aws::Config::EndpointResolver::EndpointSource(StringUtils::ToLower(service.c_str()),
                                                              Aws::Auth::GetConfigProfileName());
+  while (endpoint.ends_with('/')) endpoint.pop_back();
   return endpoint;
 }
 

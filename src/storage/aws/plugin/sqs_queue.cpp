@@ -26,7 +26,7 @@ std::chrono::seconds poll_time(const std::string& endpoint) { return std::chrono
 std::string queue_url(const Arn& queue, std::string endpoint) {
   if (endpoint.empty())
     endpoint = "https://sqs." + queue.region + (queue.partition == "aws-cn" ? ".amazonaws.com.cn" : ".amazonaws.com");
-  return endpoint + (endpoint.ends_with('/') ? "" : "/") + queue.account + "/" + queue.resource;
+  return endpoint + "/" + queue.account + "/" + queue.resource;
 }
 
 Aws::Client::ClientConfiguration polling_configuration(const Arn& queue, const std::string& endpoint,
