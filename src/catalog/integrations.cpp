@@ -115,7 +115,7 @@ std::string notification_channel(const std::string& url, const EventChannel& eve
     return integration ? notification_in(*integration).queue : "";
   }
   const std::optional<BucketUrl> bucket = BucketUrl::parse(url);
-  if (!bucket || bucket->address.cloud != Cloud::Aws) return "";
+  if (!bucket || bucket->address.cloud != Cloud::Aws || bucket->address.scheme == "s3compat") return "";
   std::vector<std::string> queues;
   for (const ObjectPtr& integration : sqs_integrations(snapshot)) queues.push_back(notification_in(*integration).queue);
   return join(queues, ",");
