@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from datetime import datetime
@@ -15,7 +16,7 @@ import pytest
 from installs import HANG_SECONDS, PREFIX, ROOT, run
 from pyarrow import orc
 
-GLIBC_FILE = re.compile(r"ld-linux-x86-64\.so\.2|lib(c|m|dl|pthread|rt)\.so\.\d")
+GLIBC_FILE = re.compile(r"ld-linux-x86-64\.so\.2|lib(c|m|dl|pthread|resolv|rt)\.so\.\d")
 
 
 @pytest.fixture(params=["tarball", "wheel", "git"])
@@ -26,6 +27,16 @@ def install(request):
         return folder / "tarn", folder
     environment = request.getfixturevalue(f"{request.param}_environment")
     return environment.folder / "bin/tarn", environment.site_packages / "tarn/program"
+
+
+def assert_runs_only_its_own_code(maps, folder, plugin):
+    code = {Path(path) for path in re.findall(r"^\S+ r-xp \S+ \S+ \S+ +(/.*)$", maps, re.MULTILINE)}
+    assert {folder / "tarn", folder / plugin, folder / "lib/libduckdb.so"} <= code
+    foreign = [path for path in code if not path.is_relative_to(folder) and not GLIBC_FILE.fullmatch(path.name)]
+    if plugin == "tarn-aws.so":  # Amazon's SDK loads libnuma if the system has it, and does without it otherwise
+        foreign = [path for path in foreign if not path.name.startswith("libnuma.so")]
+    assert foreign == []
+    assert str(PREFIX) not in maps
 
 
 def test_demo_runs_in_an_empty_environment(install, tmp_path):
@@ -45,11 +56,38 @@ def test_orc_and_time_zones_use_only_the_package_and_glibc(install, tmp_path):
         _, answer = process.stdout.readline(), process.stdout.readline()
         maps = Path(f"/proc/{process.pid}/maps").read_text()
     assert json.loads(answer) == [{"SEEN": "2024-07-01T17:45:00", "H": "a9993e364706816aba3e25717850c26c9cd0d89d"}]
-    code = {Path(path) for path in re.findall(r"^\S+ r-xp \S+ \S+ \S+ +(/.*)$", maps, re.MULTILINE)}
-    assert {folder / "tarn", folder / "tarn-orc.so", folder / "lib/libduckdb.so"} <= code
-    assert [path for path in code if not path.is_relative_to(folder) and not GLIBC_FILE.fullmatch(path.name)] == []
-    assert str(PREFIX) not in maps
+    assert_runs_only_its_own_code(maps, folder, "tarn-orc.so")
     assert (folder / "zoneinfo/Asia/Kathmandu").read_bytes().startswith(b"TZif")
+
+
+@pytest.mark.parametrize(
+    ("plugin", "url"),
+    [
+        ("tarn-aws.so", "s3://lake/"),
+        ("tarn-azure.so", "azure://acme.blob.core.windows.net/lake/"),
+        ("tarn-google.so", "gcs://lake/"),
+    ],
+)
+def test_each_clouds_plugin_reaches_the_network_with_only_the_package_and_glibc(install, plugin, url, tmp_path):
+    command, folder = install
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(HANG_SECONDS)
+        endpoint = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        env = {
+            "AWS_ENDPOINT_URL": endpoint,
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AZURE_STORAGE_CONNECTION_STRING": f"AccountName=acme;BlobEndpoint={endpoint}/acme",
+            "CLOUD_STORAGE_EMULATOR_ENDPOINT": endpoint,
+        }
+        arguments = [command, "sql", "-q", f"CREATE STAGE s URL = '{url}'; LIST @s"]
+        pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen(arguments, env=env, cwd=tmp_path, **pipes) as process, listener.accept()[0] as connection:
+            assert connection.recv(65536).startswith(b"GET /")
+            maps = Path(f"/proc/{process.pid}/maps").read_text()
+            connection.sendall(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
+            error = process.stderr.read()
+    assert (process.returncode, f"Cannot list '{url}'" in error) == (1, True), error
+    assert_runs_only_its_own_code(maps, folder, plugin)
 
 
 def test_no_file_names_or_links_to_the_build(install):
@@ -81,7 +119,7 @@ def test_the_shell_finds_the_systems_terminal_descriptions(tarball_folder, tmp_p
 
 def test_the_wheels_tag_is_the_newest_glibc_that_a_symbol_needs(packages, wheel_environment):
     folder = wheel_environment.site_packages / "tarn/program"
-    files = [folder / "tarn", folder / "tarn-orc.so", *folder.glob("lib/*")]
+    files = [folder / "tarn", *folder.glob("tarn-*.so"), *folder.glob("lib/*")]
     symbols = run(PREFIX / "bin/x86_64-conda-linux-gnu-objdump", "--dynamic-syms", *files).stdout
     newest = max(map(int, re.findall(r"GLIBC_2\.(\d+)", symbols)))
     assert packages[".whl"].name.endswith(f"-py3-none-manylinux_2_{newest}_x86_64.whl")
@@ -95,6 +133,11 @@ def test_the_wheels_tag_is_the_newest_glibc_that_a_symbol_needs(packages, wheel_
         ("libduckdb/jemalloc", "Jason Evans"),
         ("libduckdb/libpg_query", "Lukas Fittl"),
         ("libduckdb/nanoarrow", "Licensed to the Apache Software Foundation"),
+        ("aws-sdk-cpp", "Apache License"),
+        ("azure-storage-blobs-cpp", "Microsoft"),
+        ("libcurl", "Daniel Stenberg"),
+        ("libgoogle-cloud-storage", "Apache License"),
+        ("libgrpc", "Apache License"),
         ("cli11", "University of Cincinnati"),
         ("cpp-httplib", "yhirose"),
         ("fast_float", "The fast_float authors"),

@@ -11,6 +11,8 @@ from tools.package.licences import write_licences
 from tools.package.relocate import relocate
 from tools.package.toolchain import ROOT, Toolchain, run
 
+PLUGINS = ("tarn-orc.so", "tarn-aws.so", "tarn-azure.so", "tarn-google.so")
+
 
 @dataclass(frozen=True)
 class Bundle:
@@ -27,7 +29,7 @@ def files_in(folder: Path, as_folder: str) -> dict[str, Path]:
 
 def make_bundle(toolchain: Toolchain, scratch: Path) -> Bundle:
     folder, licences = scratch / "program", scratch / "licences"
-    programs = [toolchain.build / "tarn", toolchain.build / "tarn-orc.so"]
+    programs = [toolchain.build / name for name in ("tarn", *PLUGINS)]
     libraries = elf.needed_libraries(toolchain, programs)
     zoneinfo = toolchain.build / "zoneinfo"
     write_licences(toolchain, [*libraries, zoneinfo / "tzdata.zi"], licences / "third-party")

@@ -6,7 +6,15 @@ from pathlib import Path
 
 from tools.package.toolchain import PackageError, Toolchain, run
 
-GLIBC = {"ld-linux-x86-64.so.2", "libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1"}
+GLIBC = {
+    "ld-linux-x86-64.so.2",
+    "libc.so.6",
+    "libdl.so.2",
+    "libm.so.6",
+    "libpthread.so.0",
+    "libresolv.so.2",
+    "librt.so.1",
+}
 
 
 def describe(toolchain: Toolchain, option: str, *files: Path) -> str:
