@@ -56,7 +56,7 @@ auto publish(S3Connection& s3, Operation operation, Request& request, IfExists i
 }
 
 // S3 sends its 200 before it has done the work, so only the rest of the reply shows success.
-const std::string& required(const std::string& value, const std::string& name) {
+std::string required(std::string value, const std::string& name) {
   if (value.empty()) throw CloudFailure(Cause::Passing, "the reply has no " + name);
   return value;
 }
