@@ -154,7 +154,7 @@ def test_a_disabled_integration_leaves_its_queue_alone(start, aws):
     # The table leaves AUTO_REFRESH out, so with no queue it is not listed either.
     assert (table_files(server), queue.is_empty()) == ([], False)
     server.sql("ALTER NOTIFICATION INTEGRATION events SET ENABLED = TRUE")
-    eventually(lambda: table_files(server) == ["a.csv"])
+    eventually(lambda: table_files(server) == ["lake/a.csv"])
 
 
 def test_a_missing_queue_is_named(start, aws):
@@ -195,7 +195,7 @@ def test_a_stuck_object_keeps_its_message_and_holds_up_neither_others_nor_the_en
         upload(bucket, queue, "lake/stuck.txt")
         eventually(lambda: server.status("@s").get("oldestPendingFilePath") == "lake/stuck.txt")
         upload(bucket, queue, "lake/a.csv")
-        eventually(lambda: table_files(server) == ["a.csv"])
+        eventually(lambda: table_files(server) == ["lake/a.csv"])
         assert server.stop() == 0
         assert not queue.is_empty()
         assert server.events("auto_refresh_error") == []
@@ -238,7 +238,7 @@ def test_a_slow_manual_refresh_is_not_started_again_and_events_follow_it(start, 
         try:
             eventually(lambda: listings)
             upload(bucket, queue, "lake/a.csv")
-            eventually(lambda: table_files(server) == ["a.csv"])
+            eventually(lambda: table_files(server) == ["lake/a.csv"])
             assert (server.status("@s")["pendingFileCount"], queue.is_empty()) == (1, False)
         finally:
             may_go_on.set()
