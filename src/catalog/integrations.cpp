@@ -85,7 +85,7 @@ const StorageIntegration& integration_allowing(const BucketUrl& url, ObjectId in
   };
   if (std::ranges::none_of(storage.allowed_locations, allows)) throw refusal("see its STORAGE_ALLOWED_LOCATIONS");
   for (const BucketUrl& blocked : blocked_locations(storage)) {
-    if (lies_in_blocked(url.text(), blocked)) throw refusal("see its STORAGE_BLOCKED_LOCATIONS");
+    if (lies_in_blocked(url, blocked)) throw refusal("see its STORAGE_BLOCKED_LOCATIONS");
   }
   return storage;
 }

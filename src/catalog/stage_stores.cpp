@@ -66,7 +66,7 @@ std::shared_ptr<const ObjectStore> StageStores::external(const StageDefinition& 
       stage.bucket.integration ? &integration_allowing(*url, *stage.bucket.integration, snapshot) : nullptr;
   std::shared_ptr<const ObjectStore> store = mapped_store(*url, mappings_);
   if (!store) store = in_cloud(*url, stage.bucket, integration);
-  return integration != nullptr ? without_blocked(store, blocked_locations(*integration)) : store;
+  return integration != nullptr ? without_blocked(store, *url, blocked_locations(*integration)) : store;
 }
 
 bool StageStores::has_mapping_within(const std::string& url) const {

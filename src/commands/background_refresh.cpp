@@ -9,6 +9,7 @@
 #include "commands/file_diff.h"
 #include "commands/registration.h"
 #include "commands/watchdog.h"
+#include "storage/bucket_url.h"
 
 namespace tarn {
 namespace {
@@ -28,8 +29,9 @@ struct FileScope {
 FileScope file_scope_of(const Command& command, const CatalogObject& owner) {
   const StageStores& stores = command.catalog().stores();
   const auto* table = std::get_if<ExternalTableDefinition>(&owner.definition);
-  if (table == nullptr) return {plan::StageAccess::unchecked(owner.id, command.snapshot(), stores)};
-  return {plan::stage_of(owner, command.snapshot(), stores), table->path, table->pattern};
+  if (table != nullptr) return {plan::stage_of(owner, command.snapshot(), stores), table->path, table->pattern};
+  plan::require_integration_use(owner, command.rights(), command.environment.snapshot);
+  return {plan::StageAccess::unchecked(owner.id, command.snapshot(), stores)};
 }
 
 RegistryChange run_as_owner(Lake& lake, ObjectId owner, const std::stop_token& stop,
@@ -66,6 +68,10 @@ Suspects condensed(Suspects suspects, const FileScope& scope, const FileList& re
     const PathPattern matcher(*scope.pattern);
     const std::string hidden_part = scope.stage.refresh_prefix();
     std::erase_if(suspects.keys, [&](const std::string& key) { return !matcher.matches(hidden_part + key); });
+  }
+  // Only a listing shows these.
+  for (const std::string& key : suspects.keys) {
+    if (has_dot_part(key)) suspects.prefixes.insert(key);
   }
   if (!scope.stage.store()->local_folder() && suspects.keys.size() > kChecksAlwaysWorthwhile) {
     std::string prefix = common_prefix(suspects.keys);

@@ -141,8 +141,8 @@ void check_move(const Command& command, const BucketOptions& bucket, const Bucke
         errors::kInvalidOption,
         "The stage's CREDENTIALS are for another cloud. Set CREDENTIALS or STORAGE_INTEGRATION with the URL.");
   }
-  if (to->address.scheme != from.address.scheme || to->address.host != from.address.host)
-    require_trust(command, "send stored CREDENTIALS to another host; or set them again with the URL");
+  if (!from.contains(*to))
+    require_trust(command, "use stored CREDENTIALS outside the stage's URL; or set them again with the URL");
 }
 
 }  // namespace

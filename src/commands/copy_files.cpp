@@ -160,6 +160,7 @@ std::unique_ptr<ReadPlan> plan_copies(const std::vector<FileCopy>& copies, const
 
 void copy_file(std::shared_ptr<const ObjectReader> reader, ObjectWriter& target, Activity& activity) {
   const ByteStreamPtr source = stream_object(std::move(reader), activity);
+  target.heed(activity);
   std::string buffer(1 << 18, '\0');
   while (const std::size_t count = source->read(buffer)) target.write({buffer.data(), count});
   target.commit();

@@ -30,6 +30,9 @@ std::vector<std::string> purge(const ObjectStore& store, const std::vector<Objec
       if (current && current->etag == file.etag) store.remove(file.key);
     } catch (const SqlError& error) {
       warnings.emplace_back(error.what());
+      if (error.kind() != errors::kStorageAccess) continue;
+      warnings.back() += " PURGE was given up.";  // each further file would take as long to fail
+      break;
     }
   }
   return warnings;

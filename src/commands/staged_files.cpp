@@ -265,12 +265,13 @@ RowSourcePtr run(Command& command, const ast::List& statement) {
 RowSourcePtr run(Command& command, const ast::Remove& statement) {
   const TransferOptions options = read_options(statement.options, "REMOVE", {"PATTERN"});
   const plan::StageAccess stage = plan::StageAccess::of(statement.stage, plan::StageUse::Write, command.environment);
+  std::vector<std::string> keys;
   std::vector<Row> rows;
   for (const ObjectInfo& file : stage.list(statement.stage.path, options.pattern, command.session.activity)) {
-    command.session.activity.throw_if_cancelled();
-    stage.store()->remove(file.key);
+    keys.push_back(file.key);
     rows.push_back({text(stage.list_prefix() + file.key), text("removed")});
   }
+  stage.store()->remove_all(keys, command.session.activity);
   return fixed_rows(text_columns({"name", "result"}), std::move(rows));
 }
 

@@ -88,6 +88,8 @@ void apply_option(const Command& command, CatalogObject& object, const Option& o
     apply_directory(command, stage, option, creating);
   } else if (option.name == "ENCRYPTION" && creating) {
     stage.properties[option.name] = read_encryption(option);
+  } else if (option.name == "STAGE_UNDROP_RETENTION_TIME_IN_DAYS") {
+    if (option.value.text != "0") throw errors::unsupported(option.name + " other than 0").at(option.span);
   } else if (is_bucket_option(option) && option.name != "ENCRYPTION") {
     throw SqlError(errors::kInvalidOption, fmt::format("{} is only for a stage on a bucket.", option.name),
                    option.span);

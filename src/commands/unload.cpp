@@ -189,7 +189,7 @@ RowSourcePtr run(Command& command, const ast::CopyToStage& statement) {
   std::optional<UnloadedFiles> files;
   run_program(command, *query, [&](const Program& program, ScanLog& log) {
     // This discards the files of an earlier attempt.
-    files.emplace(*stage.store(), names, options.overwrite ? IfExists::Replace : IfExists::Keep);
+    files.emplace(*stage.store(), names, options.overwrite ? IfExists::Replace : IfExists::Keep, activity);
     const std::unique_ptr<RowSink> sink =
         make_unload_sink({*writers, *files, activity, options.max_file_size, options.single, is_partitioned});
     command.session.connection->run_into(*sink, program, log, activity);
@@ -198,7 +198,7 @@ RowSourcePtr run(Command& command, const ast::CopyToStage& statement) {
     throw SqlError(errors::kLimitExceeded,
                    fmt::format("MAX_FILE_SIZE ({}) exceeded for unload single file mode.", options.max_file_size));
   }
-  const std::vector<UnloadedFile> published = files->publish(activity);
+  const std::vector<UnloadedFile> published = files->publish();
   if (const std::optional<std::string> warning = writers->warning()) command.warnings.push_back(*warning);
   return options.detailed_output ? list_files(published) : sum_up(published);
 }

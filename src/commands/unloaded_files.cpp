@@ -8,8 +8,9 @@
 namespace tarn {
 namespace {
 
-// Each holds a file descriptor.
+// Each holds a file descriptor, or for a bucket its last bytes.
 constexpr std::size_t kMostWaiting = 128;
+constexpr std::size_t kMostWaitingBytes = 64 << 20;
 
 }  // namespace
 
@@ -20,12 +21,14 @@ SqlError files_already_exist(std::string_view location) {
 }
 
 UnloadedFiles::~UnloadedFiles() {
-  for (const UnloadedFile& file : committed_) {
-    try {
-      store_.remove(names_.folder + file.name);
-    } catch (const SqlError&) {
-      continue;  // the error that stopped the unload is the one to report
-    }
+  // Each of these may have taken the place of an older file, and removing it would leave neither.
+  if (if_exists_ == IfExists::Replace) return;
+  std::vector<std::string> keys;
+  keys.reserve(committed_.size());
+  for (const UnloadedFile& file : committed_) keys.push_back(names_.folder + file.name);
+  try {
+    store_.remove_all(keys, Activity());
+  } catch (const SqlError&) {  // NOLINT(bugprone-empty-catch): the error that stopped the unload is the one to report
   }
 }
 
@@ -37,18 +40,23 @@ UnpublishedFile UnloadedFiles::create(const std::string& sub_path, std::size_t w
   }
   // Not within the braces: if it threw there, GCC 14 would destroy the name twice.
   std::unique_ptr<ObjectWriter> object = store_.create(names_.folder + name, if_exists_);
+  object->heed(activity_);
   return {{name}, std::move(object)};
 }
 
 void UnloadedFiles::add(UnpublishedFile file) {
   std::unique_lock lock(mutex_);
   total_size_ += file.file.size;
+  waiting_bytes_ += file.object->held_bytes();
   waiting_.push_back(std::move(file));
-  if (waiting_.size() <= kMostWaiting) return;
-  const UnpublishedFile oldest = std::move(waiting_.front());
-  waiting_.pop_front();
-  lock.unlock();
-  commit(oldest);
+  while (waiting_.size() > kMostWaiting || waiting_bytes_ > kMostWaitingBytes) {
+    const UnpublishedFile oldest = std::move(waiting_.front());
+    waiting_.pop_front();
+    waiting_bytes_ -= oldest.object->held_bytes();
+    lock.unlock();
+    commit(oldest);
+    lock.lock();
+  }
 }
 
 std::uint64_t UnloadedFiles::total_size() const {
@@ -56,9 +64,8 @@ std::uint64_t UnloadedFiles::total_size() const {
   return total_size_;
 }
 
-std::vector<UnloadedFile> UnloadedFiles::publish(Activity& activity) {
-  // Not between commits: by then some may have replaced older files.
-  activity.throw_if_cancelled();
+std::vector<UnloadedFile> UnloadedFiles::publish() {
+  activity_.throw_if_cancelled();
   for (; !waiting_.empty(); waiting_.pop_front()) commit(waiting_.front());
   std::ranges::sort(committed_, {}, &UnloadedFile::name);
   return std::exchange(committed_, {});

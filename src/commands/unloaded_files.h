@@ -1,5 +1,5 @@
-// The files that one unload writes. They are held back until `publish`, as far as open files allow, and if that is
-// never called none of them stays. Thread-safe.
+// The files that one unload writes. They are held back until `publish`, as far as open files and memory allow. If
+// that is never called none of them stays, unless it may have replaced another. Thread-safe.
 #pragma once
 
 #include <deque>
@@ -34,8 +34,8 @@ SqlError files_already_exist(std::string_view location);
 
 class UnloadedFiles {
  public:
-  UnloadedFiles(const ObjectStore& store, UnloadNames names, IfExists if_exists)
-      : store_(store), names_(std::move(names)), if_exists_(if_exists) {}
+  UnloadedFiles(const ObjectStore& store, UnloadNames names, IfExists if_exists, const Activity& activity)
+      : store_(store), names_(std::move(names)), if_exists_(if_exists), activity_(activity) {}
   UnloadedFiles(const UnloadedFiles&) = delete;
   UnloadedFiles& operator=(const UnloadedFiles&) = delete;
   ~UnloadedFiles();
@@ -46,7 +46,7 @@ class UnloadedFiles {
   void add(UnpublishedFile file);
   std::uint64_t total_size() const;
   // Sorted by name.
-  std::vector<UnloadedFile> publish(Activity& activity);
+  std::vector<UnloadedFile> publish();
 
  private:
   void commit(const UnpublishedFile& file);
@@ -54,9 +54,11 @@ class UnloadedFiles {
   const ObjectStore& store_;
   const UnloadNames names_;
   const IfExists if_exists_;
+  const Activity& activity_;
   mutable std::mutex mutex_;
   std::map<std::pair<std::string, std::size_t>, std::size_t> next_numbers_;
   std::deque<UnpublishedFile> waiting_;
+  std::size_t waiting_bytes_ = 0;
   std::vector<UnloadedFile> committed_;
   std::uint64_t total_size_ = 0;
 };

@@ -98,7 +98,7 @@ class AutoRefresh::Switchboard final : public AutoRefresher {
     std::unique_lock lock(mutex_);
     const SnapshotPtr latest = lake_.catalog().snapshot();
     if (stop_.stop_requested() || latest == snapshot_) return lock;
-    if (!snapshot_ || latest->objects() != snapshot_->objects()) rewire(fed_objects(*latest, lake_.catalog().stores()));
+    if (!snapshot_ || latest->objects() != snapshot_->objects()) rewire(fed_objects(latest, lake_.catalog().stores()));
     snapshot_ = latest;
     return lock;
   }
@@ -108,7 +108,7 @@ class AutoRefresh::Switchboard final : public AutoRefresher {
     for (const FedObject& object : objects | std::views::values) {
       for (const QueueAccess& queue : object.feed.queues) {
         std::set<std::string>& topics = queues[queue];
-        if (!object.feed.topic.empty()) topics.insert(object.feed.topic);
+        if (object.feed.subscribers.contains(queue)) topics.insert(object.feed.topic);
       }
     }
     keep_only(objects, queues);

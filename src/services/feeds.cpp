@@ -1,8 +1,11 @@
 #include "services/feeds.h"
 
+#include <algorithm>
+
+#include "catalog/integrations.h"
 #include "catalog/stage_stores.h"
 #include "plan/stage_access.h"
-#include "storage/bucket_url.h"
+#include "storage/blocked_locations.h"
 
 namespace tarn::services {
 namespace {
@@ -40,8 +43,15 @@ std::set<QueueAccess> queues_for(const BucketAddress& bucket, const EventChannel
   return chosen;
 }
 
-std::optional<FedObject> as_fed(const ObjectPtr& object, const Queues& queues, const CatalogSnapshot& snapshot,
+Queues usable_by_owner(const CatalogObject& object, Queues queues, const SnapshotPtr& snapshot) {
+  const plan::Rights rights = plan::Rights::of_role(*object.owner, snapshot);
+  std::erase_if(queues, [&](const auto& queue) { return !rights.has(Privilege::Usage, *snapshot->get(queue.first)); });
+  return queues;
+}
+
+std::optional<FedObject> as_fed(const ObjectPtr& object, const Queues& queues, const SnapshotPtr& shared,
                                 const StageStores& stores) try {
+  const CatalogSnapshot& snapshot = *shared;
   const auto* table = std::get_if<ExternalTableDefinition>(&object->definition);
   const plan::StageAccess stage = table != nullptr ? plan::stage_of(*object, snapshot, stores)
                                                    : plan::StageAccess::unchecked(object->id, snapshot, stores);
@@ -62,6 +72,14 @@ std::optional<FedObject> as_fed(const ObjectPtr& object, const Queues& queues, c
   feed.base = url.folder;
   feed.queues = queues_for(url.address, event_channel_of(*object), queues);
   feed.topic = event_channel_of(*object).aws_sns_topic;
+  if (!feed.topic.empty())
+    feed.subscribers = queues_for(url.address, event_channel_of(*object), usable_by_owner(*object, queues, shared));
+  if (const std::optional<ObjectId> integration = stage.definition()->bucket.integration) {
+    fed.is_blocked = [address = url.address, blocked = blocked_locations(integration_allowing(
+                                                 url, *integration, snapshot))](const std::string& key) {
+      return std::ranges::any_of(blocked, std::bind_front(lies_in_blocked, BucketUrl{address, key}));
+    };
+  }
   feed.is_listed = is_written_out || !feed.queues.empty();
   return fed;
 } catch (const SqlError&) {
@@ -70,10 +88,10 @@ std::optional<FedObject> as_fed(const ObjectPtr& object, const Queues& queues, c
 
 }  // namespace
 
-std::map<ObjectId, FedObject> fed_objects(const CatalogSnapshot& snapshot, const StageStores& stores) {
-  const Queues queues = enabled_queues(snapshot);
+std::map<ObjectId, FedObject> fed_objects(const SnapshotPtr& snapshot, const StageStores& stores) {
+  const Queues queues = enabled_queues(*snapshot);
   std::map<ObjectId, FedObject> found;
-  for (const auto& [id, object] : snapshot.objects()) {
+  for (const auto& [id, object] : snapshot->objects()) {
     if (auto_refresh_of(*object) == false) continue;
     if (std::optional<FedObject> fed = as_fed(object, queues, snapshot, stores)) found.emplace(id, std::move(*fed));
   }

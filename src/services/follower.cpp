@@ -23,7 +23,8 @@ Follower::Follower(Lake& lake, const FedObject& object, FolderWatcher& watcher, 
       id_(object.definitions.first->id),
       feed_(object.feed),
       report_(std::move(report)),
-      definitions_(object.definitions) {
+      definitions_(object.definitions),
+      is_blocked_(object.is_blocked) {
   if (feed_.folder.empty()) return;
   surveyed_at_ = Clock::now();  // the watch starts with a hint about everything
   is_working_ = true;           // that hint may come at once, and a worker needs `watch_`
@@ -58,12 +59,14 @@ void Follower::take(const Delivery& delivery) {
   for (const Hint& hint : delivery.hints) {
     const bool covers_all = hint.is_prefix && top.starts_with(hint.key);
     if (hint.bucket != feed_.bucket || (!covers_all && !hint.key.starts_with(top))) continue;
+    if (is_blocked_ && is_blocked_(hint.key)) continue;
     is_concerned = true;
     suspect(covers_all ? feed_.path : hint.key.substr(feed_.base.size()), hint.is_prefix, hint.nanos);
     if (!covers_all) status_.last_forwarded = {hint.key, current_nanos()};
     if (covers_all && !feed_.folder.empty()) retry_at_ = {};  // a folder that was missing may have come
   }
   if (!is_concerned || !delivery.ticket) return;
+  if (status_.is_stalled && !has_reached_store_ && !feed_.queues.empty()) return;  // it starts with a listing
   if (status_.is_stalled || stop_.stop_requested() || pending_.tickets.size() >= kMostPending) {
     delivery.ticket->spoil();
   } else {
@@ -73,6 +76,7 @@ void Follower::take(const Delivery& delivery) {
 
 void Follower::redefine(const FedObject& object) {
   const std::scoped_lock lock(mutex_);
+  is_blocked_ = object.is_blocked;
   if (std::exchange(definitions_, object.definitions) == object.definitions) return;
   failed_etags_.clear();
   retry_at_ = {};
@@ -129,7 +133,8 @@ RefreshStatus Follower::status() {
   RefreshStatus status = status_;
   status.blind_spot = blind_spot;
   status.pending_count = running_.suspects.size() + pending_.suspects.size();
-  if (status.pending_count == 0) return status;
+  if (!has_reached_store_) status.last_forwarded = {};
+  if (status.pending_count == 0 || !has_reached_store_) return status;
   status.oldest_pending = (running_.suspects.size() > 0 ? running_ : pending_).oldest;
   status.lag_nanos = std::max<std::int64_t>(0, current_nanos() - status.oldest_pending.nanos);
   return status;
@@ -179,6 +184,7 @@ void Follower::note_commit(const RegistryChange& change) {
   }
   const std::int64_t now = current_nanos();
   if (running_.suspects.prefixes.contains(feed_.path)) status_.listed_nanos = now;
+  has_reached_store_ |= !change.added.empty() || !running_.suspects.prefixes.empty();
   status_.lag_nanos = std::max<std::int64_t>(0, now - running_.oldest.nanos);
   status_.is_stalled = false;
   back_off_.reset();
@@ -232,6 +238,7 @@ void Follower::survey() {
     const RegistryChange difference = survey_files(lake_, id_, stop_.get_token());
     lock.lock();
     const std::int64_t now = status_.listed_nanos = current_nanos();
+    has_reached_store_ = true;
     for (const std::string& key : difference.removed) suspect(key, false, now);
     for (const FileEntry& file : difference.added) {
       if (!is_known_failure(file.object)) suspect(file.object.key, false, now);

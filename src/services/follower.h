@@ -63,6 +63,9 @@ class Follower {
   mutable std::mutex mutex_;
   std::condition_variable has_progressed_;
   std::pair<ObjectPtr, ObjectPtr> definitions_;
+  std::function<bool(const std::string&)> is_blocked_;
+  // Anyone may put a stage on any bucket. Until its login has shown files, it learns nothing of events and keeps none.
+  bool has_reached_store_ = false;
   Batch pending_;
   Batch running_;  // the worker reads its suspects without the lock
   std::uint64_t batches_started_ = 0;

@@ -113,7 +113,12 @@ void QueueReader::take(std::vector<QueueMessage> messages) {
           shared->has_work.notify_all();
         });
   }
-  if (!deliveries.empty()) deliver_(deliveries);
+  try {
+    if (!deliveries.empty()) deliver_(deliveries);
+  } catch (...) {
+    for (const Delivery& delivery : deliveries) delivery.ticket->spoil();
+    throw;
+  }
 }
 
 // A receipt that cannot be handed in is dropped: its message comes again, and changes nothing.

@@ -32,10 +32,11 @@ bool is_on_local_disk(const std::string& path) {
          std::ranges::contains(kLocal, static_cast<std::uint32_t>(system.f_type));
 }
 
-// A new name for a finished file is announced like a file that was just opened, but is never closed.
+// A new name for a finished file is announced like a file that was just opened, but is never closed. One that
+// its writer has put bytes in is known by the next event.
 bool looks_just_opened(const struct stat& file) {
-  return S_ISREG(file.st_mode) && file.st_nlink == 1 && file.st_mtim.tv_sec == file.st_ctim.tv_sec &&
-         file.st_mtim.tv_nsec == file.st_ctim.tv_nsec;
+  return S_ISREG(file.st_mode) && file.st_size == 0 && file.st_nlink == 1 &&
+         file.st_mtim.tv_sec == file.st_ctim.tv_sec && file.st_mtim.tv_nsec == file.st_ctim.tv_nsec;
 }
 
 template <class Map>

@@ -9,25 +9,30 @@
 namespace tarn {
 namespace {
 
+// The parts of a path, each followed by a slash, without what some service ignores: empty parts, and dots at an end.
 std::string with_plain_slashes(std::string_view path) {
   std::string plain;
-  for (const char c : path) {
-    if (c != '/' && c != '\\') {
-      plain += c;
-    } else if (!plain.empty() && !plain.ends_with('/')) {
-      plain += '/';
-    }
+  while (!path.empty()) {
+    std::string_view part = path.substr(0, path.find_first_of("/\\"));
+    path.remove_prefix(std::min(part.size() + 1, path.size()));
+    while (part.ends_with('.')) part.remove_suffix(1);
+    if (!part.empty()) plain.append(part).push_back('/');
   }
   return plain;
 }
 
+// An endpoint from the environment serves an Azure account under any of its domains.
+std::string_view account_of(const BucketAddress& address) {
+  return std::string_view(address.host).substr(0, address.host.find('.'));
+}
+
 class PartlyBlockedStore final : public ObjectStore {
  public:
-  PartlyBlockedStore(std::shared_ptr<const ObjectStore> store, std::vector<BucketUrl> blocked)
-      : store_(std::move(store)), blocked_(std::move(blocked)) {}
+  PartlyBlockedStore(std::shared_ptr<const ObjectStore> store, BucketUrl place, std::vector<BucketUrl> blocked)
+      : store_(std::move(store)), place_(std::move(place)), blocked_(std::move(blocked)) {}
 
   std::vector<ObjectInfo> list(std::string_view prefix, Activity& activity) const override {
-    if (is_blocked(prefix)) return {};
+    if (is_blocked(prefix.substr(0, prefix.rfind('/') + 1))) return {};
     std::vector<ObjectInfo> files = store_->list(prefix, activity);
     std::erase_if(files, [&](const ObjectInfo& file) { return is_blocked(file.key); });
     return files;
@@ -66,6 +71,11 @@ class PartlyBlockedStore final : public ObjectStore {
     store_->remove(key);
   }
 
+  void remove_all(const std::vector<std::string>& keys, const Activity& activity) const override {
+    for (const std::string& key : keys) require_open(key);
+    store_->remove_all(keys, activity);
+  }
+
   std::optional<std::string> signed_url(const std::string& key, std::chrono::seconds lifetime) const override {
     require_open(key);
     return store_->signed_url(key, lifetime);
@@ -76,7 +86,7 @@ class PartlyBlockedStore final : public ObjectStore {
 
  private:
   bool is_blocked(std::string_view key) const {
-    const std::string whole = url(key);
+    const BucketUrl whole{place_.address, place_.folder + std::string(key)};
     return std::ranges::any_of(blocked_, [&](const BucketUrl& blocked) { return lies_in_blocked(whole, blocked); });
   }
 
@@ -88,21 +98,22 @@ class PartlyBlockedStore final : public ObjectStore {
   }
 
   std::shared_ptr<const ObjectStore> store_;
+  BucketUrl place_;
   std::vector<BucketUrl> blocked_;
 };
 
 }  // namespace
 
-bool lies_in_blocked(std::string_view url, const BucketUrl& blocked) {
-  const std::string root = blocked.root();
-  return equals_ignoring_case(url.substr(0, root.size()), root) &&
-         with_plain_slashes(url.substr(root.size())).starts_with(with_plain_slashes(blocked.folder));
+bool lies_in_blocked(const BucketUrl& url, const BucketUrl& blocked) {
+  return url.address.cloud == blocked.address.cloud && account_of(url.address) == account_of(blocked.address) &&
+         equals_ignoring_case(url.address.bucket, blocked.address.bucket) &&
+         with_plain_slashes(url.folder).starts_with(with_plain_slashes(blocked.folder));
 }
 
-std::shared_ptr<const ObjectStore> without_blocked(std::shared_ptr<const ObjectStore> store,
+std::shared_ptr<const ObjectStore> without_blocked(std::shared_ptr<const ObjectStore> store, BucketUrl place,
                                                    std::vector<BucketUrl> blocked) {
   if (blocked.empty()) return store;
-  return std::make_shared<PartlyBlockedStore>(std::move(store), std::move(blocked));
+  return std::make_shared<PartlyBlockedStore>(std::move(store), std::move(place), std::move(blocked));
 }
 
 }  // namespace tarn

@@ -35,6 +35,34 @@ std::optional<ObjectInfo> find_in_bucket(BucketClient& client, const BucketUrl& 
   return object;
 }
 
+void remove_from_bucket(BucketClient& client, const BucketUrl& url, const std::string& key,
+                        const std::stop_token& stop) {
+  const std::string action = fmt::format("remove '{}{}'", url.text(), key);
+  if (!may_name_file(key))
+    throw SqlError(errors::kStorage, fmt::format("Cannot {}: it has a '.' or '..' part.", action));
+  on_object(client, action, [&](Bucket& bucket) { bucket.remove(url.folder + key, stop); }, stop);
+}
+
+// After a failure some requests may still be ending, so each has its own copy of `request`.
+void for_each_key(BucketClient& client, const std::vector<std::string>& keys, const Activity& activity,
+                  const std::function<void(std::size_t, const std::string&, const std::stop_token&)>& request) {
+  constexpr std::size_t kMostAtOnce = RequestPool::kMostThreads / 2;  // queries use the same threads
+  std::deque<std::future<void>> asked;
+  std::stop_source stop;
+  try {
+    for (std::size_t i = 0; i < keys.size() || !asked.empty(); asked.pop_front()) {
+      activity.throw_if_cancelled();
+      for (; i < keys.size() && asked.size() < kMostAtOnce; ++i)
+        asked.push_back(client.start(std::bind_front(request, i, keys[i], stop.get_token())));
+      await(asked.front(), &activity);
+      asked.front().get();
+    }
+  } catch (...) {
+    stop.request_stop();
+    throw;
+  }
+}
+
 }  // namespace
 
 CloudStore::CloudStore(std::shared_ptr<BucketClient> client, BucketUrl url, WriteOptions writes)
@@ -56,29 +84,15 @@ std::optional<ObjectInfo> CloudStore::find(const std::string& key) const {
 }
 
 std::vector<ObjectInfo> CloudStore::find_all(const std::vector<std::string>& keys, const Activity& activity) const {
-  constexpr std::size_t kMostAtOnce = RequestPool::kMostThreads / 2;  // queries use the same threads
-  using Answer = std::shared_ptr<std::optional<ObjectInfo>>;
-  std::deque<std::pair<std::future<void>, Answer>> asked;
+  const auto answers = std::make_shared<std::vector<std::optional<ObjectInfo>>>(keys.size());
+  for_each_key(
+      *client_, keys, activity,
+      [&client = *client_, url = url_, answers](std::size_t i, const std::string& key, const std::stop_token& stop) {
+        (*answers)[i] = find_in_bucket(client, url, key, stop);
+      });
   std::vector<ObjectInfo> found;
-  std::stop_source stop;
-  try {
-    for (auto key = keys.begin(); key != keys.end() || !asked.empty(); asked.pop_front()) {
-      for (; key != keys.end() && asked.size() < kMostAtOnce; ++key) {
-        const Answer answer = std::make_shared<std::optional<ObjectInfo>>();
-        const auto ask = [&client = *client_, url = url_, key = *key, token = stop.get_token(), answer] {
-          *answer = find_in_bucket(client, url, key, token);
-        };
-        asked.emplace_back(client_->start(ask), answer);
-      }
-      auto& [done, answer] = asked.front();
-      activity.throw_if_cancelled();
-      await(done, &activity);
-      done.get();
-      if (*answer) found.push_back(std::move(**answer));
-    }
-  } catch (...) {
-    stop.request_stop();
-    throw;
+  for (std::optional<ObjectInfo>& answer : *answers) {
+    if (answer) found.push_back(std::move(*answer));
   }
   return found;
 }
@@ -101,11 +115,13 @@ std::unique_ptr<ObjectWriter> CloudStore::create(const std::string& key, IfExist
   return create_in_bucket(client_, url_.folder + key, url(key), std::move(options));
 }
 
-void CloudStore::remove(const std::string& key) const {
-  if (!may_name_file(key))
-    throw SqlError(errors::kStorage, fmt::format("Cannot remove '{}': it has a '.' or '..' part.", url(key)));
-  on_object(*client_, fmt::format("remove '{}'", url(key)),
-            [&](Bucket& bucket) { bucket.remove(url_.folder + key, {}); });
+void CloudStore::remove(const std::string& key) const { remove_from_bucket(*client_, url_, key, {}); }
+
+void CloudStore::remove_all(const std::vector<std::string>& keys, const Activity& activity) const {
+  for_each_key(*client_, keys, activity,
+               [&client = *client_, url = url_](std::size_t, const std::string& key, const std::stop_token& stop) {
+                 remove_from_bucket(client, url, key, stop);
+               });
 }
 
 std::string CloudStore::url(std::string_view key) const { return url_.text() + std::string(key); }

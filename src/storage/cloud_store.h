@@ -21,6 +21,7 @@ class CloudStore final : public ObjectStore {
                                        const Activity& activity) const override;
   std::unique_ptr<ObjectWriter> create(const std::string& key, IfExists if_exists) const override;
   void remove(const std::string& key) const override;
+  void remove_all(const std::vector<std::string>& keys, const Activity& activity) const override;
   std::string url(std::string_view key) const override;
   std::optional<std::string> signed_url(const std::string& key, std::chrono::seconds lifetime) const override;
 

@@ -21,6 +21,9 @@ class CloudWriter final : public ObjectWriter {
     }
   }
 
+  void heed(const Activity& activity) override { activity_ = &activity; }
+  std::size_t held_bytes() const override { return filling_.capacity() + (parts_ > 0 ? part_size() : 0); }
+
   void write(std::string_view bytes) override {
     while (filling_.size() + bytes.size() > part_size()) {
       const std::size_t room = part_size() - filling_.size();
@@ -34,7 +37,11 @@ class CloudWriter final : public ObjectWriter {
   PutOutcome commit() override {
     try {
       wait_for_part();
-      client_->persist(action_, {}, [&](Bucket& bucket) { publish(bucket); });
+      if (activity_ != nullptr) activity_->throw_if_cancelled();
+      sending_ = client_->start(
+          [this] { client_->persist(action_, stop_.get_token(), [&](Bucket& bucket) { publish(bucket); }); });
+      await(sending_, activity_);
+      sending_.get();
       upload_.reset();
       return PutOutcome::Stored;
     } catch (const CloudFailure& failure) {
@@ -68,7 +75,9 @@ class CloudWriter final : public ObjectWriter {
   // A failure stays, so that nothing with a hole in it is ever published.
   void wait_for_part() {
     try {
-      if (sending_.valid()) sending_.get();
+      if (!sending_.valid()) return;
+      await(sending_, activity_);
+      sending_.get();
     } catch (const CloudFailure& failure) {
       if (!means_taken(failure)) throw access_error(failure, action_);
       is_taken_ = true;
@@ -83,7 +92,8 @@ class CloudWriter final : public ObjectWriter {
     if (is_taken_) throw CloudFailure(CloudFailure::Cause::ConditionFailed, "the object exists");
     has_tried_ = true;
     try {
-      upload_ ? upload_->finish(parts_ + 1, filling_, {}) : bucket.put(key_, filling_, options_, {});
+      upload_ ? upload_->finish(parts_ + 1, filling_, stop_.get_token())
+              : bucket.put(key_, filling_, options_, stop_.get_token());
     } catch (const CloudFailure& failure) {
       const bool may_have_met_itself =
           means_taken(failure) || (is_repeat && failure.cause() != CloudFailure::Cause::Passing);
@@ -93,7 +103,7 @@ class CloudWriter final : public ObjectWriter {
 
   std::optional<ObjectInfo> look(Bucket& bucket) const {
     try {
-      return bucket.head(key_, {});
+      return bucket.head(key_, stop_.get_token());
     } catch (const CloudFailure& failure) {
       // The credentials may allow writing alone.
       if (failure.cause() == CloudFailure::Cause::NoSuchObject || failure.cause() == CloudFailure::Cause::Denied)
@@ -106,7 +116,7 @@ class CloudWriter final : public ObjectWriter {
     const std::optional<ObjectInfo> there = look(bucket);
     if (!there || there->size != sent_bytes_ + filling_.size()) return false;
     std::string ending(filling_.size(), '\0');
-    if (!ending.empty()) bucket.read(key_, there->etag, sent_bytes_, ending, {});
+    if (!ending.empty()) bucket.read(key_, there->etag, sent_bytes_, ending, stop_.get_token());
     return ending == filling_;
   }
 
@@ -114,6 +124,7 @@ class CloudWriter final : public ObjectWriter {
   std::string key_;
   std::string action_;
   WriteOptions options_;
+  const Activity* activity_ = nullptr;
 
   std::string filling_;
   std::string sent_;

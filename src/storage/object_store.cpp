@@ -29,6 +29,13 @@ std::vector<ObjectInfo> ObjectStore::find_all(const std::vector<std::string>& ke
   return found;
 }
 
+void ObjectStore::remove_all(const std::vector<std::string>& keys, const Activity& activity) const {
+  for (const std::string& key : keys) {
+    activity.throw_if_cancelled();
+    remove(key);
+  }
+}
+
 std::unique_ptr<ReadPlan> ObjectStore::plan_reads(std::vector<const ObjectInfo*> /*files*/, ReadOrder /*order*/,
                                                   const Activity& /*activity*/) const {
   return std::make_unique<OpenWhenAsked>(*this);

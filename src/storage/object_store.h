@@ -48,7 +48,11 @@ enum class PutOutcome : std::uint8_t { Stored, AlreadyExists };
 class ObjectWriter {
  public:
   virtual ~ObjectWriter() = default;
+  // Makes the calls below give up waiting once it is cancelled. The file of a cancelled commit may still appear.
+  virtual void heed(const Activity& /*activity*/) {}
   virtual void write(std::string_view bytes) = 0;
+  // What it keeps in memory until the commit.
+  virtual std::size_t held_bytes() const { return 0; }
   virtual PutOutcome commit() = 0;
 };
 
@@ -79,6 +83,8 @@ class ObjectStore {
   virtual std::unique_ptr<ObjectWriter> create(const std::string& key, IfExists if_exists) const = 0;
   // A missing file is no error.
   virtual void remove(const std::string& key) const = 0;
+  // It stops at the first failure. A bucket is asked for many at once.
+  virtual void remove_all(const std::vector<std::string>& keys, const Activity& activity) const;
   virtual std::string url(std::string_view key) const = 0;
   // A link that anyone may download from. Empty if this store, or its credentials, cannot sign one.
   virtual std::optional<std::string> signed_url(const std::string& key, std::chrono::seconds lifetime) const;

@@ -287,6 +287,7 @@ class TestIdentity:
 
 class TestProtocol:
     OWN = stage("s3://lake/", keys("id", "hush", "hush-token"))
+    TOKENLESS = OWN.replace(" AWS_TOKEN = 'hush-token'", "")
     READ = "SELECT $1 FROM @s"
 
     @pytest.mark.parametrize(
@@ -318,7 +319,7 @@ class TestProtocol:
             ("PUT", "ap-south-1", b"1\n"),
             ("GET", "ap-south-1", b""),
         ]
-        assert "%2Fap-south-1%2F" in tarn.value(self.OWN, "SELECT GET_PRESIGNED_URL(@s, 'a')")
+        assert "%2Fap-south-1%2F" in tarn.value(self.TOKENLESS, "SELECT GET_PRESIGNED_URL(@s, 'a')")
 
     def test_a_redirect_to_another_host_is_not_followed(self, tarn, s3):
         with StandIn(lambda _: listing()) as other:
@@ -340,7 +341,7 @@ class TestProtocol:
 
     def test_a_signed_url_with_the_bucket_in_the_host(self, tarn, s3, localhost):
         tarn.env |= {"AWS_S3_FORCE_PATH_STYLE": "false"}
-        [urls] = tarn.rows(self.OWN, "SELECT GET_PRESIGNED_URL(@s, 'a b'), GET_PRESIGNED_URL(@s, 'a//b')")
+        [urls] = tarn.rows(self.TOKENLESS, "SELECT GET_PRESIGNED_URL(@s, 'a b'), GET_PRESIGNED_URL(@s, 'a//b')")
         assert [url.partition("?")[0] for url in urls] == [
             f"http://lake.{localhost}/{key}" for key in ("a%20b", "a//b")
         ]

@@ -166,6 +166,37 @@ def test_a_missing_queue_is_named(start, aws):
     assert queue.arn in message and "does not exist" in message
 
 
+def test_a_stage_learns_nothing_of_files_that_it_cannot_reach_and_keeps_no_message(start, aws):
+    server, bucket, queue = wired(start, aws)
+    server.sql(
+        f"ALTER INTEGRATION store SET STORAGE_BLOCKED_LOCATIONS = ('{bucket.url}lake/payroll/')",
+        f"CREATE STAGE anonymous URL = '{bucket.url}' "
+        "DIRECTORY = (ENABLE = TRUE AUTO_REFRESH = TRUE REFRESH_ON_CREATE = FALSE)",
+    )
+    eventually(lambda: server.status("@anonymous")["executionState"] == "STALLED_EXECUTION_ERROR")
+    upload(bucket, queue, "lake/payroll/secret.csv")
+    eventually(queue.is_empty)
+    assert "secret" not in json.dumps([server.status(name) for name in ("@anonymous", "@s", "t")])
+
+
+def test_an_owner_without_the_integrations_gets_no_listing_and_no_subscription(start, aws):
+    server, bucket, queue, topic = start(aws.env), aws.new_bucket(), aws.new_queue(), aws.new_topic()
+    bucket.put("a.csv", b"1\n")
+    server.sql(
+        aws.storage_integration("store", bucket.url),
+        f"CREATE STAGE s URL = '{bucket.url}' STORAGE_INTEGRATION = store "
+        f"DIRECTORY = (ENABLE = TRUE AWS_SNS_TOPIC = '{topic.arn}' REFRESH_ON_CREATE = FALSE)",
+        "GRANT OWNERSHIP ON STAGE s TO ROLE sysadmin",
+        queue.integration("events"),
+        "ALTER STAGE s SET DIRECTORY = (ENABLE = TRUE AUTO_REFRESH = TRUE)",
+    )
+    eventually(lambda: "integration 'STORE'" in server.status("@s").get("error", ""))
+    eventually(lambda: "lastPulledFromChannelTimestamp" in server.status("@s"))
+    assert (server.directory(), topic.subscribers()) == ([], [])
+    server.sql("GRANT USAGE ON INTEGRATION store TO sysadmin", "GRANT USAGE ON INTEGRATION events TO sysadmin")
+    eventually(lambda: (server.directory(), topic.subscribers()) == (["a.csv"], [queue.arn]))
+
+
 def test_a_mapped_bucket_is_watched_and_its_queue_never_contacted(start, aws, tmp_path):
     bucket, queue = aws.new_bucket(), aws.new_queue()
     (tmp_path / "fixtures/lake").mkdir(parents=True)

@@ -153,12 +153,15 @@ def test_a_file_that_changes_during_a_scan_is_not_mixed(tarn, proxy, bucket, sta
 
 
 @pytest.mark.filterwarnings("ignore:.*use of forkpty:DeprecationWarning")
-def test_a_stalled_query_can_be_cancelled(tarn, proxy, bucket, stage):
+@pytest.mark.parametrize(
+    "statement", ["SELECT $1 FROM @s", "COPY INTO @s/a.csv FROM (SELECT 1) SINGLE = TRUE OVERWRITE = TRUE", "RM @s"]
+)
+def test_a_stalled_statement_can_be_cancelled(tarn, proxy, bucket, stage, statement):
     bucket.put("a.csv", b"1\n")
     stalled = threading.Event()
     proxy.choose_fault = lambda request: (stalled.set() or Fault.STALL) if "a.csv" in request.target else None
     with tarn.shell(storage_timeout=40) as shell:
-        shell.sendline("; ".join([*stage, "SELECT $1 FROM @s;"]))
+        shell.sendline("; ".join([*stage, f"{statement};"]))
         assert stalled.wait(HANG_SECONDS)
         shell.kill(signal.SIGINT)
         shell.expect("canceled")

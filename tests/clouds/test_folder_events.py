@@ -90,6 +90,15 @@ def test_a_new_file_waits_until_it_is_closed_but_a_registered_one_cannot(server,
         assert registered_sizes(server) == [["a.csv", "8"]]
 
 
+def test_a_file_that_is_linked_into_place_is_whole(server, folder, tmp_path):
+    for number in range(20):
+        draft = tmp_path / "draft"
+        draft.write_bytes(b"1\n")
+        (folder / f"{number}.csv").hardlink_to(draft)
+        draft.unlink()
+        assert len(server.directory()) == number + 1
+
+
 def test_a_table_follows_its_path_pattern_and_partitions(server, folder):
     server.sql(
         "CREATE EXTERNAL TABLE t (day DATE AS SPLIT_PART(METADATA$FILENAME, '/', 2)::DATE, n INT AS value:c1::INT) "

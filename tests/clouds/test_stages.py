@@ -86,6 +86,17 @@ def test_a_server_hands_out_files_and_logs_no_secret(aws, bucket, tmp_path):
     assert files_holding(aws.secret_key, server.scratch) == []
 
 
+def test_a_presigned_url_does_not_show_a_stored_token(aws, bucket, tmp_path):
+    server = Server(tmp_path / "server").start()
+    try:
+        token = server.token()
+        assert server.query(token, keyed_stage(aws, bucket)[:-1] + " AWS_TOKEN = 'hush')")["success"]
+        [[url]] = server.query(token, "SELECT GET_PRESIGNED_URL(@s, 'a.csv')")["data"]["rowset"]
+        assert url.startswith(server.url) and "hush" not in url
+    finally:
+        server.close()
+
+
 def test_the_shell_does_not_remember_credentials(aws, bucket, tarn):
     with tarn.shell() as shell:
         for statement, answer in [(keyed_stage(aws, bucket), "successfully created"), ("LIST @s", "in/a.csv")]:

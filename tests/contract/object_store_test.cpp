@@ -31,7 +31,7 @@ struct BackEnd {
 };
 
 EmptyStore in_folder(const TemporaryFolder& folder) {
-  const std::filesystem::path root = folder.path();
+  const std::filesystem::path& root = folder.path();
   return {std::make_unique<LocalStore>(root, LocalStore::MissingFolder::IsError),
           [root](const std::string& key) { std::filesystem::create_directories(root / key); }};
 }

@@ -18,6 +18,7 @@ class Identity final : public Aws::Auth::AWSCredentialsProvider {
   Identity(CloudLogin login, const CloudOptions& options);
 
   bool is_anonymous() const { return login_ == CloudLogin(); }
+  bool has_users_token() const { return !login_.aws_token.empty(); }
   // Fetches credentials if it is time, or if fresh ones would come closer to lasting for `wanted`.
   void renew(const std::stop_token& stop, std::chrono::seconds wanted = {});
   Credentials GetAWSCredentials() override;

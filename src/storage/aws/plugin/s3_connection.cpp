@@ -81,7 +81,7 @@ std::string S3Connection::ask_for_region(const Regional& asked, const std::stop_
 }
 
 std::optional<std::string> S3Connection::signed_url(const std::string& key, std::chrono::seconds lifetime) {
-  if (identity_->is_anonymous()) return std::nullopt;
+  if (identity_->is_anonymous() || identity_->has_users_token()) return std::nullopt;  // the URL would show it
   identity_->renew({}, lifetime);
   if (!is_region_known_) {  // it is part of the signature
     if (const std::string region = ask_for_region(*current_.load(), {}); is_region_name(region)) move_to(region);
