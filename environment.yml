@@ -34,6 +34,8 @@ dependencies:
   - cpp-httplib=0.43.2
   - jwt-cpp=0.7
   - libsodium=1.0
+  - croaring=4
+  - quickjs=2025.09.13
   # The clouds' SDKs, each behind a plugin
   - aws-sdk-cpp=1.11
   - azure-storage-blobs-cpp=12
