@@ -38,7 +38,9 @@ class Digest {
 };
 
 std::string digest_of(std::string_view bytes, DigestKind kind);
-// Version 4, in the usual 8-4-4-4-12 form.
+// Of 16 bytes, in the usual 8-4-4-4-12 form.
+std::string uuid_text(std::string_view bytes);
+// Version 4, in that form.
 std::string random_uuid();
 
 }  // namespace tarn

@@ -57,7 +57,11 @@ std::string random_uuid() {
   check(RAND_bytes(bytes, sizeof bytes));
   bytes[6] = (bytes[6] & 0x0F) | 0x40;  // the version
   bytes[8] = (bytes[8] & 0x3F) | 0x80;  // the variant
-  std::string text = to_hex({reinterpret_cast<const char*>(bytes), sizeof bytes});
+  return uuid_text({reinterpret_cast<const char*>(bytes), sizeof bytes});
+}
+
+std::string uuid_text(std::string_view bytes) {
+  std::string text = to_hex(bytes);
   for (const std::size_t dash : {8, 13, 18, 23}) text.insert(dash, 1, '-');
   return text;
 }

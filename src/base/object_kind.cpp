@@ -16,6 +16,7 @@ std::string_view kind_name(ObjectKind kind) {
     case ObjectKind::Stage: return "Stage";
     case ObjectKind::Sequence: return "Sequence";
     case ObjectKind::Function: return "Function";
+    case ObjectKind::Procedure: return "Procedure";
     case ObjectKind::Account: return "Account";
     case ObjectKind::User: return "User";
     case ObjectKind::Role: return "Role";

@@ -22,7 +22,11 @@ enum class ObjectKind : std::uint8_t {
   Role,
   DatabaseRole,
   Integration,
+  Procedure,
 };
+
+// Those that have arguments, and may share a name.
+constexpr bool is_routine(ObjectKind kind) { return kind == ObjectKind::Function || kind == ObjectKind::Procedure; }
 
 // As messages spell it: "File format".
 std::string_view kind_name(ObjectKind kind);

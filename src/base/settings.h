@@ -13,6 +13,7 @@ enum class BinaryFormat : std::uint8_t { Hex, Base64, Utf8 };
 struct Settings {
   bool strict = false;  // SNOWFLAKE_STRICT
   std::shared_ptr<const TimeZone> zone = TimeZone::utc();
+  int javascript_timeout_seconds = 60;
   int week_start = 0;
   int week_of_year_policy = 0;
   int two_digit_century_start = 1970;

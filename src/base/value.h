@@ -35,6 +35,19 @@ class Value {
 struct TypedValue {
   SqlType type;
   Value value;
+
+  bool operator==(const TypedValue&) const = default;
 };
+
+// Of two values of one physical form. NULL and NaN are in no order.
+inline std::partial_ordering order_of(const Value& left, const Value& right, Physical physical) {
+  if (left.is_null() || right.is_null()) return std::partial_ordering::unordered;
+  switch (physical) {
+    case Physical::Bool: return left.as_bool() <=> right.as_bool();
+    case Physical::Double: return left.as_double() <=> right.as_double();
+    case Physical::Bytes: return left.as_bytes() <=> right.as_bytes();
+    default: return left.as_integer() <=> right.as_integer();
+  }
+}
 
 }  // namespace tarn

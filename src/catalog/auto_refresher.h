@@ -17,6 +17,11 @@ inline std::optional<bool> auto_refresh_of(const CatalogObject& object) {
   return table == nullptr || table->user_specified_partitions ? std::optional(false) : table->auto_refresh;
 }
 
+inline bool follows_delta_log(const CatalogObject& object) {
+  const auto* table = std::get_if<ExternalTableDefinition>(&object.definition);
+  return table != nullptr && table->delta;
+}
+
 // Of a stage or an external table.
 inline const EventChannel& event_channel_of(const CatalogObject& object) {
   const auto* stage = std::get_if<StageDefinition>(&object.definition);

@@ -21,7 +21,9 @@ ObjectKind CatalogObject::kind() const {
                         [](const FileFormatDefinition&) { return ObjectKind::FileFormat; },
                         [](const TableDefinition&) { return ObjectKind::Table; },
                         [](const SequenceDefinition&) { return ObjectKind::Sequence; },
-                        [](const FunctionDefinition&) { return ObjectKind::Function; },
+                        [](const FunctionDefinition& routine) {
+                          return routine.is_procedure ? ObjectKind::Procedure : ObjectKind::Function;
+                        },
                         [](const AccountDefinition&) { return ObjectKind::Account; },
                         [](const UserDefinition&) { return ObjectKind::User; },
                         [](const RoleDefinition&) { return ObjectKind::Role; },

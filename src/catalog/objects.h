@@ -10,6 +10,7 @@
 #include "base/object_kind.h"
 #include "base/sql_type.h"
 #include "catalog/privileges.h"
+#include "formats/delta/table_state.h"
 #include "formats/file_format.h"
 
 namespace tarn {
@@ -136,6 +137,11 @@ struct ExternalTableDefinition {
     std::string values;    // JSON text
   };
 
+  struct Delta {
+    bool infers_columns = false;
+    delta::TableState state;  // that its registered files are of
+  };
+
   ObjectId stage = 0;
   std::string stage_url;  // as it was when the table was made
   std::string path;       // within the stage; empty, or ends in a slash
@@ -149,6 +155,8 @@ struct ExternalTableDefinition {
   // A file of such a table stores its partition's JSON text after its partition values.
   bool user_specified_partitions = false;
   std::vector<Partition> partitions;
+  // Set by TABLE_FORMAT = DELTA. Its files store what the log says of them, and queries compute its partition columns.
+  std::optional<Delta> delta;
 
   std::size_t partition_column_count() const;
 };
@@ -184,7 +192,7 @@ struct SequenceDefinition {
   std::int64_t drawn = 0;  // how many values it had given when it was last stored
 };
 
-// A function whose body is SQL.
+// A function or a procedure.
 struct FunctionDefinition {
   struct Parameter {
     Identifier name;
@@ -199,6 +207,10 @@ struct FunctionDefinition {
   bool secure = false;
   bool null_on_null_input = false;
   Properties properties;
+  bool is_javascript = false;
+  bool is_procedure = false;
+  bool runs_as_caller = false;
+  bool returns_table = false;  // a procedure may, with no `columns`
 };
 
 struct AccountDefinition {};

@@ -110,6 +110,7 @@ std::span<const Privilege> privileges_on(ObjectKind kind) {
     case ObjectKind::FileFormat:
     case ObjectKind::Sequence:
     case ObjectKind::Function:
+    case ObjectKind::Procedure:
     case ObjectKind::Integration: return kUsageAlone;
     case ObjectKind::Role:
     case ObjectKind::DatabaseRole: return {};
@@ -130,6 +131,7 @@ Privilege privilege_to_create(ObjectKind kind) {
     case ObjectKind::FileFormat: return CreateFileFormat;
     case ObjectKind::Sequence: return CreateSequence;
     case ObjectKind::Function: return CreateFunction;
+    case ObjectKind::Procedure: return CreateProcedure;
     case ObjectKind::Role: return CreateRole;
     case ObjectKind::DatabaseRole: return CreateDatabaseRole;
     case ObjectKind::Integration: return CreateIntegration;

@@ -39,6 +39,7 @@ enum class Privilege : std::uint8_t {
   CreateStage,
   CreateSequence,
   CreateFunction,
+  CreateProcedure,
   CreateIntegration,
   // These are for features that Tarn lacks.
   CreateExternalVolume,
@@ -50,7 +51,6 @@ enum class Privilege : std::uint8_t {
   CreateIcebergTable,
   CreateDynamicTable,
   CreateMaterializedView,
-  CreateProcedure,
   CreateStream,
   CreateTask,
   CreatePipe,

@@ -27,6 +27,13 @@ struct nlohmann::adl_serializer<std::optional<T>> {
   }
 };
 
+namespace tarn::delta {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Metadata, schema, partition_columns, column_mapping)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TableState, version, last_etag, metadata)
+
+}  // namespace tarn::delta
+
 namespace tarn {
 
 using Json = nlohmann::json;
@@ -107,16 +114,18 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StageDefinition, url, format_nam
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExternalColumn, name, type, expression, not_null, primary_key, unique,
                                                 comment, partition_index)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExternalTableDefinition::Partition, location, values)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExternalTableDefinition::Delta, infers_columns, state)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ExternalTableDefinition, stage, stage_url, path, named_format, format,
                                                 columns, pattern, auto_refresh, events, user_specified_partitions,
-                                                partitions)
+                                                partitions, delta)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TableColumn, name, type, not_null, primary_key, unique, comment,
                                                 default_expression, identity, number)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TableDefinition, transient, columns, next_column_number, properties)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SequenceDefinition, start, step, ordered, drawn)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FunctionDefinition::Parameter, name, type, default_expression)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FunctionDefinition, parameters, result, columns, body, secure,
-                                                null_on_null_input, properties)
+                                                null_on_null_input, properties, is_javascript, is_procedure,
+                                                runs_as_caller, returns_table)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AccessToken, name, digest, only_role, created_nanos, expires_nanos,
                                                 disabled, comment, created_by, rotated_to)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(UserDefinition, login_name, password_hash, public_key,
@@ -136,6 +145,7 @@ void read_definition(const Json& stored, CatalogObject& object) {
     throw errors::internal("the catalog holds an object of the unknown kind " + stored.at("kind").dump());
   } else {
     auto& definition = object.definition.emplace<kIndex>();
+    if constexpr (requires { definition.is_procedure; }) definition.is_procedure = stored.at("kind") == "procedure";
     if (stored.at("kind") != ascii_lower(kind_name(object.kind()))) return read_definition<kIndex + 1>(stored, object);
     stored.at("definition").get_to(definition);
   }

@@ -4,11 +4,12 @@
 
 #include "base/path_pattern.h"
 #include "catalog/auto_refresher.h"
+#include "catalog/file_diff.h"
 #include "commands/current_objects.h"
 #include "commands/execution.h"
-#include "commands/file_diff.h"
 #include "commands/registration.h"
 #include "commands/watchdog.h"
+#include "formats/delta/log_files.h"
 #include "storage/bucket_url.h"
 
 namespace tarn {
@@ -41,7 +42,7 @@ RegistryChange run_as_owner(Lake& lake, ObjectId owner, const std::stop_token& s
   // No user is behind this, so the role stands for one.
   const SessionValues values{.principal = {.user = *object->owner, .role = *object->owner}};
   History history(lake.results(), *object->owner, std::nullopt);
-  SessionState state{values, lake, object->session.value_or(0), {}, {}, history, lake.engine().connect()};
+  SessionState state{values, lake, object->session.value_or(0), {}, {}, &history, lake.engine().connect()};
   const Watchdog::Watch watch(lake.watchdog(), stop, std::chrono::weeks(1), [&state] {
     state.activity.cancel();
     state.connection->interrupt();
@@ -112,8 +113,9 @@ RegistryChange differences(const Suspects& suspects, const FileScope& scope, con
 RegistryChange check_suspects(Lake& lake, ObjectId owner, const Suspects& suspects,
                               const std::function<void(RegistryChange&)>& amend, const std::stop_token& stop) {
   return run_as_owner(lake, owner, stop, [&](Command& command) {
-    const auto plan = [&](const CatalogObject& object, const FileList& registered) -> std::optional<RegistryChange> {
+    const auto plan = [&](CatalogObject& object, const FileList& registered) -> std::optional<RegistryChange> {
       if (auto_refresh_of(object) == false) return std::nullopt;
+      if (follows_delta_log(object)) return changes_if_any(command, object, registered);
       const FileScope scope = file_scope_of(command, object);
       RegistryChange change =
           differences(condensed(suspects, scope, registered), scope, registered, command.session.activity);
@@ -136,6 +138,12 @@ RegistryChange survey_files(Lake& lake, ObjectId owner, const std::stop_token& s
     const ObjectPtr object = command.snapshot().get(owner);
     if (!object) return RegistryChange();
     const FileScope scope = file_scope_of(command, *object);
+    if (follows_delta_log(*object)) {
+      CatalogObject copy = *object;
+      const bool is_behind =
+          changes_if_any(command, copy, *lake.catalog().files(command.snapshot(), owner)).has_value();
+      return is_behind ? RegistryChange{.removed = {scope.path + std::string(delta::kLogFolder)}} : RegistryChange();
+    }
     std::vector<ObjectInfo> listed = scope.stage.list(scope.path, scope.pattern, command.session.activity);
     return diff_files(*lake.catalog().files(*lake.catalog().snapshot(), owner), std::move(listed));
   });

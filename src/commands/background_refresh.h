@@ -21,6 +21,7 @@ struct Suspects {
 RegistryChange check_suspects(Lake& lake, ObjectId owner, const Suspects& suspects,
                               const std::function<void(RegistryChange&)>& amend, const std::stop_token& stop);
 // How a listing differs from the registry. It commits nothing and holds up nobody, so the answer may be out of date.
+// For a Delta table that is behind, the one key is that of its log.
 RegistryChange survey_files(Lake& lake, ObjectId owner, const std::stop_token& stop);
 
 // Whether one of the user's roles could run REFRESH on it.

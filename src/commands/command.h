@@ -1,6 +1,8 @@
 // One statement as it runs, and the function that runs each kind. Those of a family share a file.
 #pragma once
 
+#include <stop_token>
+
 #include "commands/file_transfer.h"
 #include "commands/history.h"
 #include "commands/lake.h"
@@ -19,6 +21,8 @@ struct SessionValues {
   std::optional<ObjectId> warehouse;
   ParameterValues parameters;
   Variables variables;
+
+  bool operator==(const SessionValues&) const = default;
 };
 
 // What one statement at a time runs on. A session has several while its statements run side by side.
@@ -27,7 +31,7 @@ struct SessionState : SessionValues {
   SessionId id = 0;
   std::optional<ObjectId> only_role;      // set by a restricted access token
   std::optional<std::string> server_url;  // set for a remote client
-  History& history;
+  History* history = nullptr;             // never null; a procedure with its owner's rights has its own
   std::unique_ptr<Connection> connection;
   Activity activity;
   // Declared: nothing is written yet, so each statement still sees the latest commits.
@@ -36,6 +40,12 @@ struct SessionState : SessionValues {
   std::uint64_t opened_at = 0;                      // by the clock of the table locks
   std::map<ObjectId, ObjectPtr> written;            // the open transaction's tables, as they were defined then
   std::vector<std::function<void()>> after_commit;  // forgotten on a rollback
+
+  // For the statements that run within another.
+  std::stop_source stop;  // of the outermost
+  int call_depth = 0;
+  bool is_callers_transaction = false;      // it was open when the running procedure was called
+  std::vector<ast::StageRef> open_scripts;  // of EXECUTE IMMEDIATE FROM
 };
 
 struct Command {
@@ -44,6 +54,7 @@ struct Command {
   std::string_view sql;
   std::vector<std::string> warnings;
   std::optional<FileTransfer> transfer;
+  bool is_secret = false;  // its result may hold a secret that a statement within it gave
 
   Catalog& catalog() const { return environment.catalog; }
   const CatalogSnapshot& snapshot() const { return *environment.snapshot; }
@@ -55,7 +66,7 @@ struct Command {
 RowSourcePtr run(Command& command, const ast::RunQuery& statement);
 RowSourcePtr run(Command& command, const ast::Explain& statement);
 // Binds with `bind`, again if automatic refreshes change the lists of files that it reads.
-plan::QueryPtr bind_current(Command& command, const std::function<plan::BoundQuery()>& bind);
+plan::QueryPtr bind_current(Command& command, const std::function<plan::QueryPtr()>& bind);
 // Hands `execute` the query's program. If that fails on a bad value in a file, it is called once more, with a program
 // that fails only where the value is used.
 void run_program(Command& command, const plan::Query& query,
@@ -136,6 +147,12 @@ RowSourcePtr run(Command& command, const ast::ShowVariables& statement);
 
 // functions.cpp
 RowSourcePtr run(Command& command, const ast::CreateFunction& statement);
+
+// scripting/
+RowSourcePtr run(Command& command, const ast::CallProcedure& statement);
+RowSourcePtr run(Command& command, const ast::RunBlock& statement);
+RowSourcePtr run(Command& command, const ast::ExecuteImmediate& statement);
+RowSourcePtr run(Command& command, const ast::ExecuteFile& statement);
 
 // show.cpp, show_columns.cpp, describe.cpp
 RowSourcePtr run(Command& command, const ast::ShowRelations& statement);

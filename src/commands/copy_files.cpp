@@ -106,7 +106,7 @@ ast::StageRef locate(const std::string& url) {
 plan::FilePermit resolve(const Command& command, const std::string& url, SourceSpan span) {
   const plan::Environment& environment = command.environment;
   if (const std::optional<std::string_view> token = plan::scoped_token_in(url)) {
-    return plan::redeem_token(plan::TokenUse::Scoped, *token, environment.principal.user, command.catalog(),
+    return plan::redeem_token(plan::TokenUse::Scoped, *token, environment.principal.person(), command.catalog(),
                               environment.now_nanos);
   }
   ast::StageRef reference = locate(url);

@@ -23,6 +23,7 @@ ObjectPtr holder_of_name(const CatalogSnapshot& snapshot, const CatalogObject& d
 
 std::string_view created_kind(ObjectKind kind) {
   if (kind == ObjectKind::Stage) return "Stage area";
+  if (kind == ObjectKind::Procedure) return "Function";
   return kind_name(kind == ObjectKind::ExternalTable ? ObjectKind::Table : kind);
 }
 
@@ -100,8 +101,9 @@ ObjectPtr find_target(const Command& command, const ast::Target& target, const C
   const plan::Names names(command.environment, snapshot);
   try {
     if (target.kind == ObjectKind::Account) return snapshot.get(kAccountObjectId);
-    if (target.kind == ObjectKind::User && target.name.empty()) return snapshot.get(command.session.principal.user);
-    if (target.kind == ObjectKind::Function) return plan::find_function(target, command.environment, snapshot);
+    if (target.kind == ObjectKind::User && target.name.empty())
+      return snapshot.get(plan::own_user(command.session.principal, "The current user"));
+    if (is_routine(target.kind)) return plan::find_function(target, command.environment, snapshot);
     if (target.if_exists && !names.find(target.kind, target.name)) return nullptr;
     ObjectPtr object = names.require(target.kind, target.name);
     require_category(*object, target.category);
@@ -131,7 +133,7 @@ RowSourcePtr alter(Command& command, const ast::Target& target,
 void drop(const Command& command, const CatalogObject& object, CatalogTransaction& transaction) {
   command.rights().require(Privilege::Ownership, object);
   const plan::Principal& principal = command.session.principal;
-  if (object.id == kAdminUserId || object.id == principal.user || object.id == principal.role) {
+  if (object.id == kAdminUserId || object.id == principal.person() || object.id == principal.role) {
     throw SqlError(
         {3002, "42501"},
         fmt::format("{} '{}' cannot be dropped, because {}.", kind_name(object.kind()), object.name.sql(),

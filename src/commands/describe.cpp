@@ -196,7 +196,7 @@ RowSourcePtr object_list(const Command& command, const std::vector<ObjectPtr>& o
   for (const ObjectPtr& object : objects) {
     if (!plan::is_listed(*object, command.environment) || object->kind() == ObjectKind::DatabaseRole) continue;
     if (object->kind() == ObjectKind::FileFormat || object->kind() == ObjectKind::Stage ||
-        object->kind() == ObjectKind::Sequence || object->kind() == ObjectKind::Function)
+        object->kind() == ObjectKind::Sequence || is_routine(object->kind()))
       continue;
     const ObjectKind kind = object->kind() == ObjectKind::ExternalTable ? ObjectKind::Table : object->kind();
     rows.push_back({shown_time(object->created_nanos), text(object->name.text()), text(ascii_upper(kind_name(kind)))});
@@ -257,7 +257,7 @@ RowSourcePtr run(Command& command, const ast::Describe& statement) {
 RowSourcePtr run(Command& command, const ast::DescribeResult& statement) {
   const plan::ExprPtr written = plan::bind_expression(*statement.query_id, command.environment);
   const Value id = command.environment.evaluate(plan::to_text(written, command.settings()));
-  const RowSourcePtr result = id.is_null() ? nullptr : command.session.history.result(id.as_bytes());
+  const RowSourcePtr result = id.is_null() ? nullptr : command.session.history->result(id.as_bytes());
   if (!result)
     throw errors::does_not_exist("The result of statement", id.is_null() ? "NULL" : abbreviate(id.as_bytes()));
   std::vector<Row> rows;

@@ -8,6 +8,7 @@
 #include "commands/transactions.h"
 #include "commands/users.h"
 #include "plan/coercion.h"
+#include "plan/constant_results.h"
 
 namespace tarn {
 namespace {
@@ -21,7 +22,7 @@ RowSourcePtr run_statement(Command& command, const ast::Statement& statement) {
 RowSourcePtr describe(Command& command, const ast::Statement& statement, const StatementType& type) {
   if (const auto* query = std::get_if<ast::RunQuery>(&statement)) {
     std::vector<ColumnInfo> columns;
-    const plan::QueryPtr bound = plan::bind_query(*query->query, command.environment).query;
+    const plan::QueryPtr bound = plan::bind_query(*query->query, command.environment);
     columns.reserve(bound->columns.size());
     for (const plan::OutputColumn& column : bound->columns)
       columns.push_back({column.name.text(), plan::concrete(column.type)});
@@ -55,12 +56,12 @@ bool is_worth_repeating(Command& command, const StatementType& type, const SqlEr
 
 plan::Environment environment_of(SessionState& session, std::string_view query_id) {
   const SnapshotPtr snapshot = session.lake.catalog().snapshot();
-  if (!snapshot->get(session.principal.user))
+  if (!snapshot->get(session.principal.person()))
     throw SqlError({390111, "08001"}, "The user of this session has been dropped.");
   const auto settings =
       std::make_shared<const Settings>(settings_from(snapshot->account_parameters, session.parameters));
   const auto evaluate = [&session, settings](const plan::ExprPtr& expr) {
-    if (const Value* value = plan::constant_value(*expr)) return *value;
+    if (std::optional<Value> value = plan::constant_result(expr)) return std::move(*value);
     const plan::Query query{.body = plan::Select{.outputs = {expr}}, .columns = {{{}, expr->type}}};
     return run_plan(session, query, *settings)->rows().at(0).at(0);
   };
@@ -72,7 +73,7 @@ plan::Environment environment_of(SessionState& session, std::string_view query_i
           .warehouse = session.warehouse,
           .settings = settings,
           .now_nanos = current_nanos(),
-          .history = session.history,
+          .history = *session.history,
           .activity = session.activity,
           .connection = *session.connection,
           .evaluate = evaluate,
@@ -115,6 +116,7 @@ StatementResult execute_parsed(SessionState& session, const ParsedStatement& par
               .warnings = std::move(command.warnings),
               .bind_count = parsed.binds.used.size(),
               .question_marks = parsed.binds.question_marks,
+              .is_secret = command.is_secret,
               .transfer = std::move(command.transfer)};
     } catch (const SqlError& error) {
       if (attempt == kMostAttempts || !is_worth_repeating(command, type, error)) throw;

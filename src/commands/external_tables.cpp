@@ -6,8 +6,10 @@
 #include "base/path_pattern.h"
 #include "commands/column_template.h"
 #include "commands/ddl.h"
+#include "commands/delta_registration.h"
 #include "commands/event_channel.h"
 #include "commands/registration.h"
+#include "commands/results.h"
 #include "commands/tables.h"
 #include "plan/bind.h"
 #include "plan/errors.h"
@@ -88,7 +90,11 @@ void apply_format(const Command& command, CatalogObject& object, const Option& o
 bool apply_table_options(const Command& command, CatalogObject& object, const Options& options) {
   auto& table = object.as<ExternalTableDefinition>();
   bool refresh_on_create = true;
-  if (!std::ranges::contains(options, "FILE_FORMAT", &Option::name)) throw missing_option("file_format");
+  if (!std::ranges::contains(options, "FILE_FORMAT", &Option::name)) {
+    if (command.settings().strict || !std::ranges::contains(options, "TABLE_FORMAT", &Option::name))
+      throw missing_option("file_format");
+    table.format.type = FileType::Parquet;
+  }
   for (const Option& option : options) {
     if (option.name == "FILE_FORMAT") {
       apply_format(command, object, option);
@@ -104,11 +110,12 @@ bool apply_table_options(const Command& command, CatalogObject& object, const Op
     } else if (option.name == "INTEGRATION" || option.name == "AWS_SNS_TOPIC") {
       set_event_option(command, table.events, option);
     } else if (option.name == "TABLE_FORMAT") {
-      throw errors::unsupported(option.name).at(option.span);
+      if (option.as_choice({"DELTA"}) == "DELTA") table.delta = ExternalTableDefinition::Delta();
     } else {
       throw errors::unknown_option(option.name, "EXTERNAL TABLE").at(option.span);
     }
   }
+  if (table.delta) check_delta_options(command, table, refresh_on_create);
   if (table.auto_refresh == true && table.user_specified_partitions) {
     throw errors::unsupported("AUTO_REFRESH with user-specified partitions");
   }
@@ -131,8 +138,39 @@ plan::StageAccess apply_location(const Command& command, ExternalTableDefinition
 
 RowSourcePtr alter_columns(Command& command, const ast::Target& target,
                            const std::function<void(ExternalTableDefinition&)>& change) {
-  return alter(command, target,
-               [&](CatalogObject& object, CatalogTransaction&) { change(object.as<ExternalTableDefinition>()); });
+  return alter(command, target, [&](CatalogObject& object, CatalogTransaction&) {
+    auto& table = object.as<ExternalTableDefinition>();
+    if (table.delta && table.delta->infers_columns) {
+      throw SqlError(
+          errors::kInvalidQuery,
+          "The table's columns follow its Delta log. Create it with a list of columns, or put a view on it.");
+    }
+    change(table);
+  });
+}
+
+RowSourcePtr create_delta_table(Command& command, const ast::CreateExternalTable& statement, CatalogObject draft,
+                                const plan::StageAccess& stage, bool refresh_on_create) {
+  auto& table = draft.as<ExternalTableDefinition>();
+  table.delta->infers_columns = table.columns.empty() && !command.settings().strict;
+  const std::size_t earlier_warnings = command.warnings.size();
+  std::optional<RegistryChange> change;
+  if (refresh_on_create) {
+    change = delta_changes(command, table, stage, {});
+  } else if (table.delta->infers_columns) {
+    infer_delta_columns(command, table, stage);
+  }
+  bool is_created = false;
+  RowSourcePtr result = create(command, statement.head, std::move(draft),
+                               [&](CatalogTransaction& transaction, const CatalogObject& created) {
+                                 if (change) transaction.register_files(created.id, *change);
+                                 is_created = true;
+                               });
+  if (!is_created || command.warnings.size() == earlier_warnings) return result;
+  // Drivers show no warnings, and a renamed column must not go unnoticed.
+  result = status(result->rows()[0][0].as_bytes() + " " + command.warnings.back());
+  command.warnings.pop_back();
+  return result;
 }
 
 auto require_external_column(ExternalTableDefinition& table, const Identifier& name) {
@@ -154,6 +192,7 @@ RowSourcePtr run(Command& command, const ast::CreateExternalTable& statement) {
   check_event_channel(table.events, table.stage_url, command.snapshot());
   add_columns(command, table, statement);
   if (RowSourcePtr skipped = skip_creation(command.snapshot(), statement.head, draft)) return skipped;
+  if (table.delta) return create_delta_table(command, statement, std::move(draft), stage, refresh_on_create);
 
   std::optional<RegistryChange> change;
   if (refresh_on_create && !folder_is_missing(command, table.stage_url)) {

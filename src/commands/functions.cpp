@@ -4,11 +4,15 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "commands/ddl.h"
 #include "commands/results.h"
+#include "commands/scripting/child_statements.h"
 #include "plan/binder/user_calls.h"
 #include "plan/functions/function.h"
 #include "plan/user_functions.h"
+#include "sql/parser.h"
+#include "sql/secrets.h"
 
 namespace tarn {
 namespace {
@@ -32,16 +36,41 @@ void apply_clauses(FunctionDefinition& function, const Options& options) {
   for (const Option& option : options) {
     if (option.name == "STRICT") {
       function.null_on_null_input = option.as_bool();
-    } else if (option.name != "NOT_NULL" && option.name != "IMMUTABLE" && option.name != "MEMOIZABLE") {
-      throw errors::unknown_option(option.name, "FUNCTION").at(option.span);
+    } else if (option.name == "LANGUAGE") {
+      function.is_javascript = option.as_choice({"SQL", "JAVASCRIPT"}) == "JAVASCRIPT";
+    } else if (option.name == "EXECUTE_AS" && function.is_procedure) {
+      function.runs_as_caller = option.as_choice({"OWNER", "CALLER"}) == "CALLER";
+    } else if (option.name != "NOT_NULL" && option.name != "IMMUTABLE" &&
+               (option.name != "MEMOIZABLE" || function.is_procedure)) {
+      throw errors::unknown_option(option.name, function.is_procedure ? "PROCEDURE" : "FUNCTION").at(option.span);
     } else if (option.as_bool()) {
       function.properties[option.name] = "true";
     }
   }
 }
 
+void check_javascript_types(const FunctionDefinition& function, const Settings& settings) {
+  if (function.returns_table || !function.columns.empty()) throw errors::unsupported("RETURNS TABLE in JavaScript");
+  const auto is_exact = [](const SqlType& type) { return type.is(TypeId::Number); };
+  if (settings.strict && (is_exact(function.result) ||
+                          std::ranges::any_of(function.parameters, is_exact, &FunctionDefinition::Parameter::type)))
+    throw errors::unsupported("NUMBER as an argument or result of JavaScript, under SNOWFLAKE_STRICT; use FLOAT");
+}
+
+void check_block_syntax(std::string_view body) {
+  try {
+    parse_block(body);
+  } catch (const SqlError& error) {
+    const std::string place = scripting::place_in(body, error.span().value_or(SourceSpan()));
+    throw SqlError(error.kind(), fmt::format("On {} of the body: {}", place, without_secrets(error, body).what()));
+  }
+}
+
 // As it would be stored, which also finds a cycle.
 void check_body(const Command& command, CatalogObject draft) {
+  const auto& function = draft.as<FunctionDefinition>();
+  if (function.is_javascript) check_javascript_types(function, command.settings());
+  if (function.is_procedure && !function.is_javascript) check_block_syntax(function.body);
   const auto proposed = std::make_shared<CatalogSnapshot>(command.snapshot());
   const ObjectPtr replaced = proposed->find(draft.parent, draft.kind(), draft.name, draft.session, draft.signature());
   draft.id = replaced && replaced->session == draft.session ? replaced->id : proposed->next_id;
@@ -62,23 +91,30 @@ std::vector<std::string> required_types(const CatalogObject& function) {
 
 void check_function_name(const Command& command, const CatalogObject& function, const CatalogSnapshot& snapshot) {
   constexpr ErrorKind kAmbiguous{949, "42723"};
-  if (plan::FunctionRegistry::builtin().find(function.name.text()) != nullptr) {
+  if (function.kind() == ObjectKind::Function &&
+      plan::FunctionRegistry::builtin().find(function.name.text()) != nullptr) {
     throw SqlError(kAmbiguous, fmt::format("{} is the name of a built-in function.", function.name.sql()));
   }
-  for (const ObjectPtr& other : plan::overloads_in(function.parent, function.name, snapshot, command.environment)) {
+  for (const ObjectPtr& other :
+       plan::overloads_in(function.parent, function.kind(), function.name, snapshot, command.environment)) {
     if (other->signature() == function.signature() || required_types(*other) != required_types(function)) continue;
-    throw SqlError(kAmbiguous,
-                   fmt::format("Cannot overload FUNCTION '{}' as it would cause ambiguous FUNCTION overloading.",
-                               function.name.text()));
+    throw SqlError(kAmbiguous, fmt::format("Cannot overload {0} '{1}' as it would cause ambiguous {0} overloading.",
+                                           ascii_upper(kind_name(function.kind())), function.name.text()));
   }
 }
 
 RowSourcePtr describe_function(const FunctionDefinition& function) {
-  return fixed_rows(text_columns({"property", "value"}),
-                    {{text("signature"), text(plan::parameter_list(function.parameters))},
-                     {text("returns"), text(plan::result_text(function))},
-                     {text("language"), text("SQL")},
-                     {text("body"), text(function.body)}});
+  std::vector<Row> rows = {{text("signature"), text(plan::parameter_list(function.parameters))},
+                           {text("returns"), text(plan::result_text(function))},
+                           {text("language"), text(plan::language_of(function))}};
+  if (function.is_javascript) {
+    rows.push_back({text("null handling"),
+                    text(function.null_on_null_input ? "RETURNS NULL ON NULL INPUT" : "CALLED ON NULL INPUT")});
+    rows.push_back({text("volatility"), text(plan::volatility_of(function))});
+  }
+  if (function.is_procedure) rows.push_back({text("execute as"), text(function.runs_as_caller ? "CALLER" : "OWNER")});
+  rows.push_back({text("body"), text(function.body)});
+  return fixed_rows(text_columns({"property", "value"}), std::move(rows));
 }
 
 RowSourcePtr run(Command& command, const ast::CreateFunction& statement) {
@@ -87,7 +123,9 @@ RowSourcePtr run(Command& command, const ast::CreateFunction& statement) {
       .result = statement.result ? plan::bind_type(*statement.result, command.settings()) : SqlType(),
       .columns = bind_names(statement.columns, "column", command.settings()),
       .body = statement.body,
-      .secure = statement.secure};
+      .secure = statement.secure,
+      .is_procedure = statement.head.kind == ObjectKind::Procedure};
+  function.returns_table = function.is_procedure && !statement.result;
   CatalogObject draft = draft_of(command, statement.head, std::move(function));
   apply_clauses(draft.as<FunctionDefinition>(), take_comment(draft, statement.options));
   if (RowSourcePtr skipped = skip_creation(command.snapshot(), statement.head, draft)) return skipped;

@@ -1,4 +1,4 @@
-// What the statements for every kind of object need to know of user-defined functions.
+// What the statements for every kind of object need to know of user-defined functions and procedures.
 #pragma once
 
 #include "commands/command.h"

@@ -13,7 +13,7 @@ bool holds_sql(const CatalogObject& object) {
                                [](const TableColumn& column) { return !column.default_expression.empty(); });
   }
   const auto* external = std::get_if<ExternalTableDefinition>(&object.definition);
-  return object.kind() == ObjectKind::View || object.kind() == ObjectKind::Function ||
+  return object.kind() == ObjectKind::View || is_routine(object.kind()) ||
          (external != nullptr && !external->columns.empty());
 }
 

@@ -60,7 +60,13 @@ void apply(const Command& command, CatalogObject& object, const Options& written
       [&](WarehouseDefinition& warehouse) { apply_options(warehouse, options, creating); },
       [&](TableDefinition& table) { apply_options(table, options); },
       [&](SequenceDefinition& sequence) { apply_options(sequence, options, creating); },
-      [&](FunctionDefinition& function) { set_switch("SECURE", function.secure); },
+      [&](FunctionDefinition& function) {
+        if (function.is_procedure && options.size() == 1 && options[0].name == "EXECUTE_AS") {
+          function.runs_as_caller = options[0].as_choice({"OWNER", "CALLER"}) == "CALLER";
+        } else {
+          set_switch("SECURE", function.secure);
+        }
+      },
       [&](UserDefinition&) { apply_user_options(command, object, options, creating); },
       [&]<class Empty>(Empty&)
         requires std::is_empty_v<Empty>
@@ -194,7 +200,7 @@ RowSourcePtr run(Command& command, const ast::Rename& statement) {
       require_right_to_create(command, object, transaction.snapshot());
     }
     object.name = statement.new_name.last();
-    if (object.kind() == ObjectKind::Function) check_function_name(command, object, transaction.snapshot());
+    if (is_routine(object.kind())) check_function_name(command, object, transaction.snapshot());
   });
 }
 

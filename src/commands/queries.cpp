@@ -1,23 +1,36 @@
 #include <algorithm>
+#include <utility>
 
 #include "commands/command.h"
 #include "commands/registration.h"
 #include "commands/shown_plan.h"
 #include "plan/duckdb_emitter.h"
+#include "plan/errors.h"
 
 namespace tarn {
 
-plan::QueryPtr bind_current(Command& command, const std::function<plan::BoundQuery()>& bind) {
-  const plan::BoundQuery bound = bind();
-  const SnapshotPtr before = command.environment.snapshot;
-  for (const ObjectId owner : bound.auto_refreshed) refresh_automatically(command, owner);
-  const SnapshotPtr now = command.catalog().snapshot();
-  const auto has_changed = [&](ObjectId owner) {
-    return now->registry_version(owner).number != before->registry_version(owner).number;
+plan::QueryPtr bind_current(Command& command, const std::function<plan::QueryPtr()>& bind) {
+  const auto refresh = [&] {
+    const SnapshotPtr before = command.environment.snapshot;
+    const std::set<ObjectId> owners = std::exchange(*command.environment.auto_refreshed, {});
+    for (const ObjectId owner : owners) refresh_automatically(command, owner);
+    const SnapshotPtr now = command.catalog().snapshot();
+    const bool has_changed = std::ranges::any_of(owners, [&](ObjectId owner) {
+      return now->registry_version(owner).number != before->registry_version(owner).number;
+    });
+    if (has_changed) command.environment.snapshot = now;
+    return has_changed;
   };
-  if (std::ranges::none_of(bound.auto_refreshed, has_changed)) return bound.query;
-  command.environment.snapshot = now;
-  return bind().query;
+  plan::QueryPtr bound;
+  while (!bound) {
+    try {
+      bound = bind();
+    } catch (const SqlError& error) {
+      // The name may be that of a Delta table's new column.
+      if (error.kind() != errors::invalid_identifier("").kind() || !refresh()) throw;
+    }
+  }
+  return refresh() ? bind() : bound;
 }
 
 void run_program(Command& command, const plan::Query& query,
@@ -25,9 +38,9 @@ void run_program(Command& command, const plan::Query& query,
   const auto attempt = [&](plan::FieldErrors field_errors, ScanLog& log) {
     const Program program = plan::emit_for_duckdb(query, command.settings(), field_errors);
     command.session.activity.restart_progress();
-    if (!program.scans.empty()) command.session.history.set_scan_faults({});
+    if (!program.scans.empty()) command.session.history->set_scan_faults({});
     execute(program, log);
-    if (!program.scans.empty()) command.session.history.set_scan_faults(log.faults());
+    if (!program.scans.empty()) command.session.history->set_scan_faults(log.faults());
   };
   ScanLog first_log;
   try {

@@ -5,9 +5,10 @@
 #include <set>
 
 #include "base/json_text.h"
+#include "catalog/file_diff.h"
 #include "catalog/stage_stores.h"
 #include "commands/ddl.h"
-#include "commands/file_diff.h"
+#include "commands/delta_registration.h"
 #include "commands/registration.h"
 #include "commands/results.h"
 #include "plan/errors.h"
@@ -154,18 +155,22 @@ RowSourcePtr run(Command& command, const ast::Refresh& statement) {
       is_stage
           ? plan::StageAccess::unchecked(owner->id, command.snapshot(), command.catalog().stores()).refresh_prefix()
           : reported_prefix(*owner);
-  return report(*change_registry(command, owner->id,
-                                 [&](const CatalogObject& object, const FileList& registered) {
-                                   return refresh_changes(command, object, registered,
-                                                          is_stage ? statement.path : relative(statement.path));
-                                 }),
-                prefix);
+  const std::string path = is_stage ? statement.path : relative(statement.path);
+  const auto plan = [&](CatalogObject& object, const FileList& registered) {
+    if (is_stage || !path.empty() || !object.as<ExternalTableDefinition>().delta)
+      return refresh_changes(command, object, registered, path);
+    // With no new commit, the user can only be asking about the files themselves.
+    if (std::optional<RegistryChange> change = changes_if_any(command, object, registered)) return std::move(*change);
+    return delta_file_changes(command, object.as<ExternalTableDefinition>(), stage_of(command, object), registered);
+  };
+  return report(*change_registry(command, owner->id, plan), prefix);
 }
 
 RowSourcePtr run(Command& command, const ast::ChangeFiles& statement) {
   const ObjectPtr table = owner_to_change(command, statement.target);
   if (!table) return executed();
   require_partition_type(*table, false);
+  refuse_on_delta(table->as<ExternalTableDefinition>(), statement.add ? "ADD FILES" : "REMOVE FILES");
   std::set<std::string> keys;
   for (const std::string& path : statement.paths)
     keys.insert(table->as<ExternalTableDefinition>().path + relative(path));

@@ -6,9 +6,10 @@
 #include <filesystem>
 
 #include "catalog/auto_refresher.h"
+#include "catalog/file_diff.h"
 #include "catalog/refresh_usage.h"
 #include "catalog/stored_form.h"
-#include "commands/file_diff.h"
+#include "commands/delta_registration.h"
 #include "commands/registry_turns.h"
 #include "commands/results.h"
 #include "plan/bind.h"
@@ -132,7 +133,7 @@ std::optional<RegistryChange> change_registry(Command& command, ObjectId owner, 
   }
 }
 
-RegistryChange refresh_changes(Command& command, const CatalogObject& owner, const FileList& registered,
+RegistryChange refresh_changes(Command& command, CatalogObject& owner, const FileList& registered,
                                const std::string& subpath) {
   const StageStores& stores = command.catalog().stores();
   if (owner.kind() == ObjectKind::Stage) {
@@ -140,20 +141,29 @@ RegistryChange refresh_changes(Command& command, const CatalogObject& owner, con
     return directory_changes(command, plan::StageAccess::unchecked(owner.id, command.snapshot(), stores), registered,
                              subpath);
   }
+  auto& table = owner.as<ExternalTableDefinition>();
+  const plan::StageAccess stage = plan::stage_of(owner, command.snapshot(), stores);
+  if (!subpath.empty()) refuse_on_delta(table, "REFRESH of a path");
+  if (table.delta) return delta_changes(command, table, stage, registered);
   const plan::Inside within(command.environment, owner);
-  return table_changes(command, owner.as<ExternalTableDefinition>(), plan::stage_of(owner, command.snapshot(), stores),
-                       registered, subpath);
+  return table_changes(command, table, stage, registered, subpath);
+}
+
+std::optional<RegistryChange> changes_if_any(Command& command, CatalogObject& owner, const FileList& registered) {
+  const auto delta_state = [&] {
+    const auto* table = std::get_if<ExternalTableDefinition>(&owner.definition);
+    return table != nullptr && table->delta ? table->delta->state : delta::TableState();
+  };
+  const delta::TableState before = delta_state();
+  RegistryChange change = refresh_changes(command, owner, registered, "");
+  if (change.added.empty() && change.removed.empty() && delta_state() == before) return std::nullopt;
+  return change;
 }
 
 void refresh_automatically(Command& command, ObjectId owner) {
   AutoRefresher* refresher = command.catalog().auto_refresher();
   if (refresher != nullptr && refresher->catch_up(owner, command.session.activity)) return;
-  const auto plan = [&](const CatalogObject& object, const FileList& registered) -> std::optional<RegistryChange> {
-    RegistryChange change = refresh_changes(command, object, registered, "");
-    if (change.added.empty() && change.removed.empty()) return std::nullopt;
-    return change;
-  };
-  change_registry(command, owner, plan, RefreshKind::Automatic);
+  change_registry(command, owner, std::bind_front(changes_if_any, std::ref(command)), RefreshKind::Automatic);
 }
 
 bool folder_is_missing(Command& command, const std::string& stage_url) {

@@ -32,8 +32,10 @@ enum class RefreshKind : std::uint8_t { Manual, Automatic };
 std::optional<RegistryChange> change_registry(Command& command, ObjectId owner, const PlanChange& plan,
                                               RefreshKind kind = RefreshKind::Manual);
 
-RegistryChange refresh_changes(Command& command, const CatalogObject& owner, const FileList& registered,
+// For a Delta table, these also bring `owner` up to date.
+RegistryChange refresh_changes(Command& command, CatalogObject& owner, const FileList& registered,
                                const std::string& subpath);
+std::optional<RegistryChange> changes_if_any(Command& command, CatalogObject& owner, const FileList& registered);
 // Before a query reads an object with AUTO_REFRESH = TRUE. It lists the files, unless a server follows their events.
 void refresh_automatically(Command& command, ObjectId owner);
 

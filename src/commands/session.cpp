@@ -3,17 +3,15 @@
 #include <fmt/format.h>
 
 #include <list>
+#include <utility>
 
 #include "base/binary_text.h"
-#include "base/calendar.h"
 #include "commands/current_objects.h"
-#include "commands/execution.h"
 #include "commands/parameters.h"
+#include "commands/query_records.h"
 #include "commands/transactions.h"
 #include "commands/watchdog.h"
-#include "plan/query_log.h"
 #include "sql/script.h"
-#include "sql/secrets.h"
 
 namespace tarn {
 namespace {
@@ -33,6 +31,34 @@ bool changes_session(const ast::Statement& statement, const StatementType& type)
 std::chrono::seconds time_limit(const SessionState& state) {
   const std::chrono::seconds limit(std::stoll(parameter_value(state, "STATEMENT_TIMEOUT_IN_SECONDS")));
   return limit.count() > 0 ? limit : std::chrono::weeks(1);
+}
+
+// Does to `onto` what made `after` of `before`.
+template <class Map>
+void carry_changes(const Map& before, const Map& after, Map& onto) {
+  for (const auto& entry : before) {
+    if (!after.contains(entry.first)) onto.erase(entry.first);
+  }
+  for (const auto& [name, value] : after) {
+    if (!before.contains(name) || before.at(name) != value) onto[name] = value;
+  }
+}
+
+void carry_changes(const SessionValues& before, const SessionValues& after, SessionValues& onto) {
+  if (after.principal != before.principal) onto.principal = after.principal;
+  if (after.location != before.location) onto.location = after.location;
+  if (after.warehouse != before.warehouse) onto.warehouse = after.warehouse;
+  carry_changes(before.parameters, after.parameters, onto.parameters);
+  carry_changes(before.variables, after.variables, onto.variables);
+}
+
+ParameterValues with_request_parameters(ParameterValues values, const StatementRequest& request,
+                                        const StatementType& type) {
+  if (type.kind == StatementClass::Session) return values;
+  for (const auto& [name, value] : read_client_parameters(request.parameters)) {
+    if (name != "AUTOCOMMIT") values[name] = value;
+  }
+  return values;
 }
 
 // Runs a function when it goes.
@@ -60,34 +86,16 @@ class Session::Shared {
              lake.new_session_id(),
              start.identity.only_role,
              start.server_url,
-             history,
+             &history,
              lake.engine().connect()},
         published_(main) {}
 
   StatementResult run(ParsedStatement parsed, const std::stop_token& stop) {
-    plan::QueryRecord record = start_record(parsed);
+    plan::QueryRecord record = start_record(lake, main.id, values(), parsed);
     std::stop_source source = record.stop;
     const std::stop_callback pass_on(stop, [&source] { source.request_stop(); });
-    lake.query_log().start(std::move(record));
-    plan::QueryRecord::Outcome outcome{.type = StatementType().name};
-    StatementResult result;
-    try {
-      result = run_in_turn(parsed, source.get_token(), outcome);
-      outcome.rows_produced = result.rows->row_count();
-    } catch (const SqlError& error) {
-      outcome.error = without_secrets(error, parsed.sql);
-    } catch (const std::bad_alloc&) {
-      outcome.error = SqlError({606, "53200"}, "The statement ran out of memory.");
-    } catch (const std::exception& unexpected) {
-      outcome.error = errors::internal(unexpected.what());
-    }
-    outcome.end_nanos = current_nanos();
-    result.is_secret = std::holds_alternative<ast::ChangeToken>(parsed.statement);
-    if (!parsed.request.describe_only) history.add(parsed.query_id, result.is_secret ? nullptr : result.rows);
-    lake.query_log().finish(parsed.query_id, outcome);
-    if (outcome.error) throw SqlError(*outcome.error);
-    result.query_id = parsed.query_id;
-    return result;
+    return run_recorded(lake, history, std::move(record), parsed,
+                        [&](plan::QueryRecord::Outcome& outcome) { return run_in_turn(parsed, source, outcome); });
   }
 
   SessionValues values() const {
@@ -126,26 +134,6 @@ class Session::Shared {
   SessionState main;  // under turn_, apart from the members that never change
 
  private:
-  plan::QueryRecord start_record(const ParsedStatement& parsed) const {
-    SessionValues current = values();
-    if (const auto tag = parsed.request.parameters.find("QUERY_TAG"); tag != parsed.request.parameters.end()) {
-      current.parameters[tag->first] = tag->second;
-    }
-    const SessionFacts known = facts(current);
-    return {.id = parsed.query_id,
-            .text = without_secrets(parsed.sql),
-            .session = main.id,
-            .user_id = user_,
-            .warehouse_id = current.warehouse,
-            .user = known.user,
-            .role = known.role,
-            .database = known.database,
-            .schema = known.schema,
-            .warehouse = known.warehouse,
-            .tag = known.parameters.at("QUERY_TAG").value,
-            .start_nanos = current_nanos()};
-  }
-
   std::unique_lock<std::timed_mutex> take_turn(const std::stop_token& stop) {
     std::unique_lock turn(turn_, std::defer_lock);
     while (!stop.stop_requested()) {
@@ -154,31 +142,49 @@ class Session::Shared {
     throw errors::cancelled();
   }
 
-  StatementResult run_in_turn(ParsedStatement& parsed, const std::stop_token& stop,
+  StatementResult run_in_turn(ParsedStatement& parsed, const std::stop_source& stop,
                               plan::QueryRecord::Outcome& outcome) {
-    std::unique_lock turn = take_turn(stop);
+    std::unique_lock turn = take_turn(stop.get_token());
     if (!is_valid()) throw SqlError({390111, "08001"}, "The user of this session has been dropped or disabled.");
     parse(parsed, main.variables);
     const StatementType type = type_of(parsed.statement);
     outcome.type = type.name;
+    const bool is_call = type.kind == StatementClass::Call;
     const bool is_in_transaction = main.transaction != SessionState::Transaction::None ||
-                                   (type.changes_rows() && parameter_value(main, "AUTOCOMMIT") == "false");
+                                   ((type.changes_rows() || is_call) && parameter_value(main, "AUTOCOMMIT") == "false");
+    const ParameterValues parameters = with_request_parameters(main.parameters, parsed.request, type);
     if (is_in_transaction || changes_session(parsed.statement, type)) {
-      const ParameterValues before = main.parameters;
-      const Finally publish([&] {
-        if (type.kind != StatementClass::Session) main.parameters = before;
-        const std::scoped_lock lock(mutex_);
-        published_ = main;
+      ParameterValues lasting = std::exchange(main.parameters, parameters);
+      const Finally finish([&] {
+        carry_changes(parameters, main.parameters, lasting);
+        main.parameters = std::move(lasting);
+        publish();
       });
       return run_on(main, parsed, type, stop, outcome);
     }
-    SessionState branch{main, lake, main.id, main.only_role, main.server_url, history, spare_connection()};
+    SessionState branch{main, lake, main.id, main.only_role, main.server_url, &history, spare_connection()};
     turn.unlock();
+    branch.parameters = parameters;
+    // A call runs aside too, so that a long one can be watched and cancelled from its own session.
+    const std::optional<SessionValues> before_call = is_call ? std::optional<SessionValues>(branch) : std::nullopt;
     const Finally hand_back([&] {
+      if (before_call) roll_back(branch);
+      if (before_call && *before_call != branch) {
+        turn.lock();
+        carry_changes(*before_call, static_cast<const SessionValues&>(branch), static_cast<SessionValues&>(main));
+        publish();
+      }
       const std::scoped_lock lock(mutex_);
       spare_ = std::move(branch.connection);
     });
-    return run_on(branch, parsed, type, stop, outcome);
+    StatementResult result = run_on(branch, parsed, type, stop, outcome);
+    require_transaction_ended(branch);
+    return result;
+  }
+
+  void publish() {
+    const std::scoped_lock lock(mutex_);
+    published_ = main;
   }
 
   std::unique_ptr<Connection> spare_connection() {
@@ -187,12 +193,8 @@ class Session::Shared {
   }
 
   StatementResult run_on(SessionState& state, const ParsedStatement& parsed, const StatementType& type,
-                         const std::stop_token& stop, plan::QueryRecord::Outcome& outcome) {
-    if (type.kind != StatementClass::Session) {
-      for (const auto& [name, value] : read_client_parameters(parsed.request.parameters)) {
-        if (name != "AUTOCOMMIT") state.parameters[name] = value;
-      }
-    }
+                         const std::stop_source& stop, plan::QueryRecord::Outcome& outcome) {
+    state.stop = stop;
     state.activity.begin();
     std::unique_lock lock(mutex_);
     const auto place = running_.insert(running_.end(), &state);
@@ -205,7 +207,7 @@ class Session::Shared {
       running_.erase(place);
     });
     const std::chrono::seconds limit = time_limit(state);
-    const Watchdog::Watch watch(lake.watchdog(), stop, limit, [&state] {
+    const Watchdog::Watch watch(lake.watchdog(), stop.get_token(), limit, [&state] {
       state.activity.cancel();
       state.connection->interrupt();
     });

@@ -125,7 +125,7 @@ class GrantListing {
 
 RowSourcePtr run(Command& command, const ast::ShowGrants& statement) {
   GrantListing listing(command);
-  if (!statement.target) return listing.to_user(command.session.principal.user);
+  if (!statement.target) return listing.to_user(plan::own_user(command.session.principal, "The current user"));
   const ObjectPtr target = find_target(command, *statement.target, command.snapshot());
   // Everyone sees the names of roles, but not who has them.
   const bool is_role = target->kind() == ObjectKind::Role || target->kind() == ObjectKind::DatabaseRole;

@@ -268,8 +268,15 @@ ShowLayout external_table_columns() {
           fixed("region", {}),
           {"notification_channel", channel},
           {"last_refreshed_on", refreshed, kShownTime},
-          fixed("table_format", text("UNSPECIFIED")),
-          fixed("last_refresh_details", {}),
+          from<ExternalTableDefinition>("table_format",
+                                        [](const auto& table) { return text(table.delta ? "DELTA" : "UNSPECIFIED"); }),
+          from<ExternalTableDefinition>("last_refresh_details",
+                                        [](const auto& table) {
+                                          const bool has_version = table.delta && table.delta->state.version >= 0;
+                                          return has_version ? text(R"({"deltaVersion":)" +
+                                                                    std::to_string(table.delta->state.version) + "}")
+                                                             : Value();
+                                        }),
           kOwnerType};
 }
 
@@ -340,15 +347,17 @@ Value function_arguments(const Shown& shown) {
   for (const auto& parameter : function.parameters) {
     types.push_back((parameter.default_expression.empty() ? "" : "DEFAULT ") + parameter.type.name());
   }
-  return text(shown.object.name.text() + "(" + join(types, ", ") + ") RETURN " +
-              (function.columns.empty() ? function.result.name() : plan::result_text(function)));
+  return text(
+      shown.object.name.text() + "(" + join(types, ", ") + ") RETURN " +
+      (function.columns.empty() && !function.returns_table ? function.result.name() : plan::result_text(function)));
 }
 
 ShowLayout function_columns() {
   using Function = FunctionDefinition;
   const Value no = text("N");
   const auto description = [](const Shown& shown) {
-    return text(shown.object.comment.empty() ? "user-defined function" : shown.object.comment);
+    return text(shown.object.comment.empty() ? "user-defined " + ascii_lower(kind_name(shown.object.kind()))
+                                             : shown.object.comment);
   };
   return {
       kCreatedOn,
@@ -366,17 +375,24 @@ ShowLayout function_columns() {
       {"arguments", function_arguments},
       {"description", description},
       {"catalog_name", kDatabase.value},
-      from<Function>("is_table_function",
-                     [](const Function& function) { return yes_or_no(!function.columns.empty()); }),
+      from<Function>(
+          "is_table_function",
+          [](const Function& function) { return yes_or_no(!function.columns.empty() || function.returns_table); }),
       fixed("valid_for_clustering", no),
       from<Function>("is_secure", [](const Function& function) { return yes_or_no(function.secure); }),
       fixed("secrets", {}),
       fixed("external_access_integrations", {}),
       fixed("is_external_function", no),
-      fixed("language", text("SQL")),
+      from<Function>("language", [](const Function& function) { return text(plan::language_of(function)); }),
       from<Function>("is_memoizable",
                      [](const Function& function) { return yes_or_no(function.properties.contains("MEMOIZABLE")); }),
       fixed("is_data_metric", no)};
+}
+
+ShowLayout procedure_columns() {
+  ShowLayout columns = function_columns();
+  columns.erase(std::ranges::find(columns, "is_external_function", &ShowColumn::name), columns.end());
+  return columns;
 }
 
 ShowLayout role_columns(ObjectKind kind) {
@@ -411,7 +427,7 @@ ShowLayout role_columns(ObjectKind kind) {
             kOwnerType};
   }
   const auto is_default = [](const Shown& shown) {
-    const ObjectPtr user = shown.command.snapshot().get(shown.command.session.principal.user);
+    const ObjectPtr user = shown.command.snapshot().get(shown.command.session.principal.person());
     return yes_or_no(user->as<UserDefinition>().default_role == shown.object.name);
   };
   return {kCreatedOn,
@@ -448,6 +464,7 @@ ShowLayout columns_of(ObjectKind kind) {
     case ObjectKind::Stage: return stage_columns();
     case ObjectKind::Sequence: return sequence_columns();
     case ObjectKind::Function: return function_columns();
+    case ObjectKind::Procedure: return procedure_columns();
     case ObjectKind::Role:
     case ObjectKind::DatabaseRole: return role_columns(kind);
     case ObjectKind::Integration:

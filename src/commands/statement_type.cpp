@@ -54,8 +54,10 @@ StatementType type_of(const ast::Statement& statement) {
           [](const OneOf<ast::Refresh, ast::ChangeFiles, ast::AddPartition, ast::DropPartition> auto& alter) {
             return on_object(Registration, "ALTER", alter.target.kind);
           },
-          [](const ast::SetParameters& set) { return Type{Session, set.account ? "ALTER_ACCOUNT" : "ALTER_SESSION"}; },
-          [](const ast::SetVariables& set) { return Type{Session, set.values ? "SET" : "UNSET"}; },
+          [](const ast::SetParameters& set) {
+            return Type{StatementClass::Session, set.account ? "ALTER_ACCOUNT" : "ALTER_SESSION"};
+          },
+          [](const ast::SetVariables& set) { return Type{StatementClass::Session, set.values ? "SET" : "UNSET"}; },
           [](const OneOf<ast::GrantPrivileges, ast::GrantRoles> auto& grant) {
             return Type{Definition, grant.revoke ? "REVOKE" : "GRANT"};
           },
@@ -65,6 +67,10 @@ StatementType type_of(const ast::Statement& statement) {
                          ast::ShowVariables, ast::ShowGrants, ast::ShowTokens> auto&) { return Type{Show, "SHOW"}; },
           [](const OneOf<ast::Describe, ast::DescribeResult> auto&) { return Type{Describe, "DESCRIBE"}; },
           [](const ast::Transaction& step) { return step_of(step); },
+          [](const ast::CallProcedure&) { return Type{Call, "CALL"}; },
+          [](const OneOf<ast::RunBlock, ast::ExecuteImmediate, ast::ExecuteFile> auto&) {
+            return Type{Call, "EXECUTE_IMMEDIATE"};
+          },
           [](const ast::List&) { return Type{List, "LIST_FILES"}; },
           [](const ast::Get&) { return Type{Get, "GET_FILES"}; },
           [](const ast::Put&) { return Type{Put, "PUT_FILES"}; },

@@ -26,6 +26,7 @@ enum class StatementClass : std::uint8_t {
   Get,
   Put,
   Remove,
+  Call,  // also a block, and EXECUTE IMMEDIATE
 };
 
 struct StatementType {

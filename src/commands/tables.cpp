@@ -82,8 +82,9 @@ void create_identities(CatalogTransaction& transaction, CatalogObject& object, c
 }
 
 // For CREATE TABLE ... AS: what the list of columns leaves out comes from the query.
-std::vector<ast::ColumnDefinition> columns_of_query(const Command& command, const ast::CreateTable& statement) {
-  const plan::QueryPtr query = plan::bind_query(*statement.query, command.environment).query;
+std::vector<ast::ColumnDefinition> columns_of_query(Command& command, const ast::CreateTable& statement) {
+  const plan::QueryPtr query =
+      bind_current(command, [&] { return plan::bind_query(*statement.query, command.environment); });
   std::vector<ast::ColumnDefinition> columns = statement.columns;
   if (!columns.empty() && columns.size() != query->columns.size()) {
     throw invalid(
@@ -243,7 +244,7 @@ RowSourcePtr run(Command& command, const ast::CreateTable& statement) {
     model_id = source->id;
     command.rights().require(Privilege::Select, *source);
     copy_definition(command, *source, statement.clone.has_value(), table, identities);
-    if (statement.clone) rows = run_query(command, *plan::bind_all_rows(*source, command.environment).query);
+    if (statement.clone) rows = run_query(command, *plan::bind_all_rows(*source, command.environment));
   } else {
     const std::vector<ast::ColumnDefinition> columns =
         statement.query            ? columns_of_query(command, statement)

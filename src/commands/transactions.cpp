@@ -91,6 +91,14 @@ void roll_back(SessionState& session) {
   session.lake.table_locks().release_all(session, false);
 }
 
+void require_transaction_ended(SessionState& session) {
+  if (session.transaction == State::None) return;
+  roll_back(session);
+  throw SqlError({90232, "25000"},
+                 "Scoped transaction started in stored procedure is incomplete and it was rolled back. A procedure or "
+                 "block must COMMIT or ROLLBACK the transaction that it begins.");
+}
+
 void lock_table(SessionState& session, const CatalogObject& table) {
   const std::chrono::seconds patience(std::stoll(parameter_value(session, "LOCK_TIMEOUT")));
   session.lake.table_locks().acquire(table, session, patience, session.activity);

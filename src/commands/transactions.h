@@ -25,5 +25,7 @@ void after_statement(SessionState& session, bool has_failed);
 void as_one_change(SessionState& session, const std::function<void()>& steps);
 void commit(SessionState& session);
 void roll_back(SessionState& session);
+// At the end of a procedure or block. If a transaction is open, it rolls that back and throws SqlError.
+void require_transaction_ended(SessionState& session);
 
 }  // namespace tarn

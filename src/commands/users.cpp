@@ -240,7 +240,7 @@ void require_unrestricted(const Command& command, const CatalogObject& user) {
 }
 
 void require_current_password(const Command& command, const ast::Statement& statement) {
-  const ObjectPtr object = command.snapshot().get(command.environment.principal.user);
+  const ObjectPtr object = command.snapshot().get(command.environment.principal.person());
   const auto& user = object->as<UserDefinition>();
   if (!command.session.server_url || !must_change_password(user) || !has_password(user)) return;
   const auto* set = std::get_if<ast::SetOptions>(&statement);

@@ -5,13 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "formats/delta/schema.h"
 #include "formats/scan.h"
 
 namespace tarn {
 
 struct FileEntry {
   ObjectInfo object;
-  std::string partition;  // an encoded ARRAY of the partition values, or empty
+  std::string partition;  // an encoded ARRAY of the partition values, or delta::FileFacts; or empty
   std::int64_t registered_nanos = 0;
 };
 
@@ -26,10 +27,6 @@ struct ScanColumn {
   FieldRequest field;  // for the other kinds, only its type counts
   std::size_t partition_index = 0;
 
-  // Known without opening the file, so that a filter on it can prune.
-  bool is_known_per_file() const {
-    return kind == Kind::FileName || kind == Kind::LastModified || kind == Kind::Partition;
-  }
   bool operator==(const ScanColumn&) const = default;
 };
 
@@ -39,6 +36,7 @@ struct FileScan {
   FileListPtr files;
   std::string file_name_prefix;  // goes before the key in METADATA$FILENAME
   std::vector<ScanColumn> columns;
+  std::shared_ptr<const delta::Schema> delta_schema;  // set for a Delta table
 };
 
 }  // namespace tarn

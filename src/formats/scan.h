@@ -139,6 +139,8 @@ class BasicRecordReader {
   virtual std::size_t read(std::span<Output> fields) = 0;
   // How many records of the file come before those last read.
   virtual std::uint64_t records_before() const = 0;
+  // The same for one of them.
+  virtual std::uint64_t records_before_row(std::size_t row) const { return records_before() + row; }
 };
 
 using RecordReader = BasicRecordReader<ColumnWriter>;

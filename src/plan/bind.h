@@ -1,24 +1,25 @@
 // Syntax trees to bound, typed plans. Errors are SqlError, with the position in the statement where there is one.
 #pragma once
 
-#include <set>
-
 #include "plan/environment.h"
 #include "plan/query.h"
 #include "sql/ast_query.h"
 
 namespace tarn::plan {
 
-struct BoundQuery {
-  QueryPtr query;
-  std::set<ObjectId> auto_refreshed;  // the tables and stages it reads that have AUTO_REFRESH = TRUE
-};
-
-BoundQuery bind_query(const ast::Query& query, const Environment& environment);
+QueryPtr bind_query(const ast::Query& query, const Environment& environment);
 // With its declared column names, in its own schema.
 QueryPtr bind_view(const CatalogObject& view, const Environment& environment);
+
+// A variable of Snowflake Scripting, or a field of one of its rows.
+struct NamedValue {
+  Identifier row;
+  Identifier name;
+  TypedValue value;
+};
 // An expression that reads no column.
-ExprPtr bind_expression(const ast::Expr& expr, const Environment& environment);
+ExprPtr bind_expression(const ast::Expr& expr, const Environment& environment,
+                        const std::vector<NamedValue>& values = {});
 SqlType bind_type(const ast::TypeName& type, const Settings& settings);
 
 // Throws SqlError if `expression` cannot define that column of the table.

@@ -12,9 +12,9 @@ ObjectPtr writable_table(const ObjectName& name, SourceSpan span, const Environm
 ObjectPtr writable_table(const ast::TableRef& table, const Environment& environment);
 
 // Each of these gives whole rows of the table.
-BoundQuery bind_insert(const ast::Insert& insert, const Environment& environment);
-BoundQuery bind_rows_for(const CatalogObject& table, const ast::Query& query, const Environment& environment);
-BoundQuery bind_all_rows(const CatalogObject& table, const Environment& environment);
+QueryPtr bind_insert(const ast::Insert& insert, const Environment& environment);
+QueryPtr bind_rows_for(const CatalogObject& table, const ast::Query& query, const Environment& environment);
+QueryPtr bind_all_rows(const CatalogObject& table, const Environment& environment);
 
 // What a column gets when no value is given. `table` need not be stored yet, unless the column is an identity.
 ExprPtr bind_default(const CatalogObject& table, const TableColumn& column, const Environment& environment);
@@ -26,7 +26,7 @@ struct BoundChange {
   static constexpr std::size_t kAmbiguous = 2;  // whether several source rows met this row, and not all to delete it
   static constexpr std::size_t kFirstValue = 3;
 
-  BoundQuery query;
+  QueryPtr query;
   std::vector<bool> is_updated;  // by column; the values of the others count only in inserts
 };
 

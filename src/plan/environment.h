@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "base/settings.h"
 #include "catalog/catalog.h"
@@ -28,6 +29,8 @@ class QueryHistory {
 struct Location {
   std::optional<ObjectId> database;
   std::optional<ObjectId> schema;
+
+  bool operator==(const Location&) const = default;
 };
 
 struct Environment {
@@ -50,6 +53,8 @@ struct Environment {
   std::string_view server_url;  // what file URLs start with, as in http://localhost:8080
   std::string_view query_id;
   RowSourcePtr bound_rows;  // the values of an array bind
+  // Binding adds the tables and stages with AUTO_REFRESH = TRUE that it meets, even if it then fails.
+  std::shared_ptr<std::set<ObjectId>> auto_refreshed = std::make_shared<std::set<ObjectId>>();
 
   // Empty if there is no such object.
   std::string name_of(std::optional<ObjectId> id) const;

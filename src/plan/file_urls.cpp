@@ -50,7 +50,7 @@ FileUrlMaker::FileUrlMaker(const StageAccess& stage, const Environment& environm
     : secret_(environment.catalog.directory().secret_key()),
       server_url_(environment.server_url),
       stage_(stage.id()),
-      user_(environment.principal.user),
+      user_(environment.principal.person()),
       now_nanos_(environment.now_nanos) {
   const CatalogSnapshot& snapshot = *environment.snapshot;
   const ObjectPtr object = snapshot.get(stage_);

@@ -46,10 +46,14 @@ Names::Names(const Environment& environment, const CatalogSnapshot& snapshot)
       location_(environment.location),
       rights_(environment.rights),
       session_(environment.session_rights->includes(rights_->role()) ? std::optional(environment.session)
-                                                                     : std::nullopt) {}
+                                                                     : std::nullopt),
+      is_in_owners_procedure_(environment.principal.caller.has_value()) {}
 
 ObjectPtr Names::child(ObjectId parent, ObjectKind kind, const Identifier& name, const std::string& signature) const {
   ObjectPtr object = snapshot_.find(parent, kind, name, session_, signature);
+  // Nor must the caller's for what another role's procedure uses.
+  if (object && object->session && is_in_owners_procedure_ && !rights_->includes(*object->owner))
+    object = snapshot_.find(parent, kind, name, std::nullopt, signature);
   return object && rights_->can_see(*object) ? object : nullptr;
 }
 

@@ -31,6 +31,7 @@ class Names {
   Location location_;
   RightsPtr rights_;
   std::optional<SessionId> session_;
+  bool is_in_owners_procedure_;
 };
 
 // Empty for the kinds that are in no database.

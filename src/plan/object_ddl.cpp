@@ -149,6 +149,7 @@ class DdlWriter {
     waiting.insert(waiting.end(), views.begin(), views.end());
     add_all_that_bind();
     ordered.insert(ordered.end(), waiting.begin(), waiting.end());
+    std::ranges::move(permanent_children(schema, Procedure), std::back_inserter(ordered));
     return ordered;
   }
 
@@ -219,7 +220,10 @@ class DdlWriter {
       if (column.partition_index) partition_by[*column.partition_index] = spell(column.name);
     }
     add_constraints(table.columns, items);
+    if (table.delta && table.delta->infers_columns) items.clear();
     Strings lines = {head(object, "external table") + one_per_line(items)};
+    if (table.delta) lines.emplace_back("table_format=delta");
+    if (table.delta && environment_.settings->strict) lines.emplace_back("refresh_on_create=false");
     if (!partition_by.empty()) lines.push_back(fmt::format("partition by ({})", join(partition_by, ", ")));
     if (table.user_specified_partitions) lines.emplace_back("partition_type=user_specified");
     lines.push_back("location=" + location_of(object));
@@ -251,14 +255,17 @@ class DdlWriter {
 
   std::string write(const CatalogObject& object, const FunctionDefinition& function) const {
     Strings lines = {
-        head(object, function.secure ? "secure function" : "function") + declared(function.parameters),
-        "returns " + (function.columns.empty() ? function.result.sql() : "table " + declared(function.columns))};
+        head(object, (function.secure ? "secure " : "") + ascii_lower(kind_name(object.kind()))) +
+            declared(function.parameters),
+        "returns " + (function.columns.empty() && !function.returns_table ? function.result.sql()
+                                                                          : "table " + declared(function.columns))};
     if (function.properties.contains("NOT_NULL")) lines.back() += " not null";
-    lines.emplace_back("language sql");
+    lines.push_back("language " + ascii_lower(language_of(function)));
     if (function.null_on_null_input) lines.emplace_back("strict");
     if (function.properties.contains("IMMUTABLE")) lines.emplace_back("immutable");
     if (function.properties.contains("MEMOIZABLE")) lines.emplace_back("memoizable");
     if (!object.comment.empty()) lines.push_back(comment_clause("COMMENT=", object.comment));
+    if (function.is_procedure) lines.emplace_back(function.runs_as_caller ? "execute as caller" : "execute as owner");
     lines.push_back(fmt::format("as {};", print_string_literal(function.body)));
     return join(lines, "\n");
   }
@@ -306,7 +313,7 @@ ObjectKind kind_named(const std::string& type) {
   std::string words(trim_spaces(type));
   std::ranges::replace(words, '_', ' ');
   for (const ObjectKind kind :
-       {Database, Schema, Table, View, ExternalTable, FileFormat, Sequence, Function, Integration}) {
+       {Database, Schema, Table, View, ExternalTable, FileFormat, Sequence, Function, Procedure, Integration}) {
     if (equals_ignoring_case(words, kind_name(kind))) return kind;
   }
   throw errors::unsupported(fmt::format("GET_DDL for the object type '{}'", abbreviate(type)));
@@ -314,7 +321,7 @@ ObjectKind kind_named(const std::string& type) {
 
 ast::Target parse_target(ObjectKind kind, const std::string& text) {
   try {
-    return kind == ObjectKind::Function ? parse_function_target(text) : ast::Target{kind, parse_object_name(text)};
+    return is_routine(kind) ? parse_function_target(text, kind) : ast::Target{kind, parse_object_name(text)};
   } catch (const SqlError& error) {
     throw SqlError(error.kind(), error.what());  // its position is in the name, not the statement
   }
@@ -322,7 +329,7 @@ ast::Target parse_target(ObjectKind kind, const std::string& text) {
 
 ObjectPtr find_object(const ast::Target& target, const Environment& environment) {
   const ObjectKind kind = target.kind;
-  if (kind == ObjectKind::Function) return find_function(target, environment, *environment.snapshot);
+  if (is_routine(kind)) return find_function(target, environment, *environment.snapshot);
   const Names names(environment);
   // TABLE and VIEW each find the other kind too.
   const ObjectPtr relation =

@@ -9,6 +9,7 @@ namespace tarn::plan {
 bool may_oversee(const QueryRecord& record, Privilege on_warehouse, const Environment& environment) {
   const Rights& rights = *environment.session_rights;
   if (record.user_id == environment.principal.user || rights.includes(kAccountAdminId)) return true;
+  if (record.user_id < 0 && rights.includes(-record.user_id)) return true;  // in a procedure that these roles own
   const ObjectPtr warehouse = record.warehouse_id ? environment.snapshot->get(*record.warehouse_id) : nullptr;
   return warehouse && rights.has(on_warehouse, *warehouse);
 }

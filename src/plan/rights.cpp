@@ -33,6 +33,7 @@ Rights::Rights(ObjectId role, SnapshotPtr snapshot)
 Rights Rights::of_role(ObjectId role, SnapshotPtr snapshot) { return {role, std::move(snapshot)}; }
 
 Rights Rights::of(const Principal& principal, SnapshotPtr snapshot) {
+  if (principal.caller) return of_role(principal.role, std::move(snapshot));
   std::set<ObjectId> held = roles_of(principal.user, *snapshot);
   Rights rights(held.contains(principal.role) ? principal.role : kPublicRoleId, std::move(snapshot));
   rights.user_ = principal.user;
@@ -98,6 +99,11 @@ void Rights::require_reach_of_parent(const CatalogObject& object) const {
 
 bool is_granted_role(ObjectId grantee, ObjectId role, const CatalogSnapshot& snapshot) {
   return roles_of(grantee, snapshot).contains(role);
+}
+
+ObjectId own_user(const Principal& principal, std::string_view what) {
+  if (!principal.caller) return principal.user;
+  throw SqlError({3001, "42501"}, fmt::format("{} is out of reach in a procedure with its owner's rights.", what));
 }
 
 SqlError insufficient_privileges(const CatalogObject& object, const CatalogSnapshot& snapshot, std::string_view need) {

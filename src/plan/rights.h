@@ -10,6 +10,13 @@ struct Principal {
   ObjectId user = kAdminUserId;
   ObjectId role = kPublicRoleId;
   std::optional<std::vector<ObjectId>> secondary_roles;  // empty: all that the user has, and the user's own grants
+  // Set within a procedure that has its owner's rights. `user` is then no object but minus that role's id, so that the
+  // procedure gets nothing of what is the caller's own: user stage, password, tokens, results, history.
+  std::optional<ObjectId> caller;
+
+  Principal as_owner(ObjectId owner) const { return {-owner, owner, std::vector<ObjectId>(), person()}; }
+  ObjectId person() const { return caller.value_or(user); }
+  bool operator==(const Principal&) const = default;
 };
 
 class Rights {
@@ -51,6 +58,9 @@ using RightsPtr = std::shared_ptr<const Rights>;
 
 // Directly or through other roles. Everyone has PUBLIC.
 bool is_granted_role(ObjectId grantee, ObjectId role, const CatalogSnapshot& snapshot);
+
+// Throws SqlError within a procedure that has its owner's rights. `what` as in "The user's stage".
+ObjectId own_user(const Principal& principal, std::string_view what);
 
 // `need` as in "SELECT on it".
 SqlError insufficient_privileges(const CatalogObject& object, const CatalogSnapshot& snapshot, std::string_view need);

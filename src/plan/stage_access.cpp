@@ -43,7 +43,7 @@ StageAccess StageAccess::of(const ast::StageRef& reference, StageUse use, const 
     const ObjectId user = environment.principal.user;
     const ObjectPtr stage =
         reference.kind == Kind::User
-            ? environment.snapshot->get(user)
+            ? environment.snapshot->get(own_user(environment.principal, "The user's stage"))
             : Names(environment)
                   .require(reference.kind == Kind::Named ? ObjectKind::Stage : ObjectKind::Table, reference.name);
     require_stage_use(*stage, use, user, *environment.rights);

@@ -21,21 +21,22 @@ std::vector<ObjectPtr> schemas_to_search(const ObjectName& name, const Environme
 
 }  // namespace
 
-std::vector<ObjectPtr> overloads_in(ObjectId schema, const Identifier& name, const CatalogSnapshot& snapshot,
-                                    const Environment& environment) {
+std::vector<ObjectPtr> overloads_in(ObjectId schema, ObjectKind kind, const Identifier& name,
+                                    const CatalogSnapshot& snapshot, const Environment& environment) {
   const Names names(environment, snapshot);
   std::vector<ObjectPtr> found = snapshot.children(schema);
   std::erase_if(found, [&](const ObjectPtr& object) {
-    return object->name != name || object != names.child(schema, ObjectKind::Function, name, object->signature());
+    return object->name != name || object != names.child(schema, kind, name, object->signature());
   });
   return found;
 }
 
-std::vector<std::vector<ObjectPtr>> overloads_on_path(const ObjectName& name, const Environment& environment) {
+std::vector<std::vector<ObjectPtr>> overloads_on_path(ObjectKind kind, const ObjectName& name,
+                                                      const Environment& environment) {
   std::vector<std::vector<ObjectPtr>> path;
   for (const ObjectPtr& schema : schemas_to_search(name, environment)) {
     if (!schema) continue;
-    std::vector<ObjectPtr> found = overloads_in(schema->id, name.last(), *environment.snapshot, environment);
+    std::vector<ObjectPtr> found = overloads_in(schema->id, kind, name.last(), *environment.snapshot, environment);
     if (!found.empty()) path.push_back(std::move(found));
   }
   return path;
@@ -48,16 +49,16 @@ ObjectPtr find_function(const ast::Target& target, const Environment& environmen
   }
   CatalogObject wanted{.name = target.name.last(), .definition = std::move(definition)};
   try {
-    wanted.parent = Names(environment, snapshot).parent_of(ObjectKind::Function, target.name);
+    wanted.parent = Names(environment, snapshot).parent_of(target.kind, target.name);
   } catch (const SqlError& error) {
     if (target.if_exists && error.kind() == errors::does_not_exist("", "").kind()) return nullptr;
     throw;
   }
-  for (const ObjectPtr& function : overloads_in(wanted.parent, wanted.name, snapshot, environment)) {
+  for (const ObjectPtr& function : overloads_in(wanted.parent, target.kind, wanted.name, snapshot, environment)) {
     if (function->signature() == wanted.signature()) return function;
   }
   if (target.if_exists) return nullptr;
-  throw errors::does_not_exist("Function", snapshot.full_name(wanted).sql() + wanted.signature());
+  throw errors::does_not_exist(kind_name(target.kind), snapshot.full_name(wanted).sql() + wanted.signature());
 }
 
 std::size_t required_count(const FunctionDefinition& function) {
@@ -73,11 +74,27 @@ std::string parameter_list(const FunctionParameters& parameters) {
 }
 
 std::string result_text(const FunctionDefinition& function) {
-  return function.columns.empty() ? function.result.sql() : "TABLE " + parameter_list(function.columns);
+  return !function.returns_table && function.columns.empty() ? function.result.sql()
+                                                             : "TABLE " + parameter_list(function.columns);
 }
 
 std::string_view volatility_of(const FunctionDefinition& function) {
   return function.properties.contains("IMMUTABLE") ? "IMMUTABLE" : "VOLATILE";
+}
+
+std::string_view language_of(const FunctionDefinition& function) {
+  return function.is_javascript ? "JAVASCRIPT" : "SQL";
+}
+
+javascript::Routine javascript_routine(const CatalogObject& function) {
+  const auto& definition = function.as<FunctionDefinition>();
+  javascript::Routine routine{.name = function.name.text(), .result = definition.result, .body = definition.body};
+  // As in Snowflake, the declared length of text is not enforced.
+  if (routine.result.is(TypeId::Text))
+    routine.result.length = std::max(routine.result.length, SqlType::kDefaultTextLength);
+  for (const auto& parameter : definition.parameters)
+    routine.parameters.push_back({parameter.name.text(), parameter.type});
+  return routine;
 }
 
 }  // namespace tarn::plan

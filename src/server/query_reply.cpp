@@ -43,6 +43,7 @@ int type_id(const StatementType& type) {
     case Get: return 0x7101;
     case Put: return 0x7102;
     case Remove: return 0x7103;
+    case Call: return 0x9000;
   }
   std::unreachable();
 }
@@ -67,8 +68,8 @@ SessionFacts facts_for(const Statement& statement, const Client& reader) {
 // Drivers read the results of other statements, such as counts of rows, only as JSON.
 bool goes_as_arrow(const StatementResult& result, const Client& reader, const SessionFacts& facts) {
   const auto format = facts.parameters.find(reader.format_parameter);
-  return result.type.kind == StatementClass::Query && format != facts.parameters.end() &&
-         !equals_ignoring_case(format->second.value, "JSON");
+  return (result.type.kind == StatementClass::Query || result.type.kind == StatementClass::Call) &&
+         format != facts.parameters.end() && !equals_ignoring_case(format->second.value, "JSON");
 }
 
 void write_context(JsonWriter& json, const SessionFacts& facts) {

@@ -4,6 +4,7 @@
 
 #include "catalog/integrations.h"
 #include "catalog/stage_stores.h"
+#include "formats/delta/log_files.h"
 #include "plan/stage_access.h"
 #include "storage/blocked_locations.h"
 
@@ -58,7 +59,7 @@ std::optional<FedObject> as_fed(const ObjectPtr& object, const Queues& queues, c
   const bool is_written_out = auto_refresh_of(*object).has_value();
   FedObject fed{.store = stage.store(), .definitions = {object, snapshot.get(stage.id())}};
   Feed& feed = fed.feed;
-  if (table != nullptr) feed.path = table->path;
+  if (table != nullptr) feed.path = table->path + std::string(table->delta ? delta::kLogFolder : "");
   if (const std::optional<std::string> folder = stage.store()->local_folder()) {
     if (!is_written_out) return std::nullopt;
     feed.folder = *folder;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/calendar.h"
-#include "commands/file_diff.h"
+#include "catalog/file_diff.h"
 
 namespace tarn::services {
 namespace {

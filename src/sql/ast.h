@@ -7,6 +7,10 @@
 
 namespace tarn::ast {
 
+namespace script {
+struct Block;
+}
+
 // The word before INTEGRATION, if there is one.
 enum class IntegrationCategory : std::uint8_t { Any, Storage, Notification };
 
@@ -16,7 +20,7 @@ struct Target {
   ObjectName name;
   bool if_exists = false;
   SourceSpan span;
-  std::vector<TypeName> argument_types;  // of a function
+  std::vector<TypeName> argument_types;  // of a function or procedure
   IntegrationCategory category = IntegrationCategory::Any;
 };
 
@@ -96,6 +100,7 @@ struct FunctionParameter {
   TypeName type;
   std::string default_source;
 };
+// Also CREATE PROCEDURE. EXECUTE AS CALLER is the option EXECUTE_AS = CALLER, in ALTER too.
 struct CreateFunction {
   CreateHead head;
   bool secure = false;
@@ -339,6 +344,24 @@ struct Explain {
   QueryPtr query;
 };
 
+struct RunBlock {
+  std::shared_ptr<const script::Block> block;
+};
+struct CallProcedure {
+  ObjectName name;
+  std::vector<Argument> arguments;
+  SourceSpan span;
+};
+struct ExecuteImmediate {
+  ExprPtr text;
+  Exprs arguments;  // of USING
+};
+// EXECUTE IMMEDIATE FROM
+struct ExecuteFile {
+  std::string path;  // @stage/path, or relative to the file that is running
+  SourceSpan span;
+};
+
 using Statement =
     std::variant<RunQuery, Explain, CreateObject, CreateView, CreateExternalTable, Drop, Rename, SetOptions,
                  UnsetOptions, SwitchWarehouse, Refresh, ChangeFiles, AddPartition, DropPartition, AddColumns,
@@ -346,6 +369,6 @@ using Statement =
                  Put, Get, List, Remove, CreateTable, AlterColumns, SwapTables, Truncate, Insert, Update, Delete, Merge,
                  Transaction, CopyToStage, CopyToTable, CopyFiles, SetVariables, ShowVariables, CreateFunction,
                  ShowRelations, ShowColumns, GrantPrivileges, GrantRoles, UseSecondaryRoles, ShowGrants, ChangeToken,
-                 ShowTokens>;
+                 ShowTokens, RunBlock, CallProcedure, ExecuteImmediate, ExecuteFile>;
 
 }  // namespace tarn::ast

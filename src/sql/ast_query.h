@@ -209,6 +209,7 @@ struct Expr {
 
 struct NamedTable {
   ObjectName name;
+  Argument at;  // of AT(VERSION => 3); its value is null if there is no such clause
 };
 struct DerivedTable {
   QueryPtr query;

@@ -20,16 +20,17 @@ ast::ExprPtr lone_item(const ast::Query& query) {
 
 ast::ExprPtr parse_scalar_body(std::string_view text) {
   const syntax::TokenCursor in(text);
-  if (in.at_any({"BEGIN", "DECLARE"}) && in.ahead().at(syntax::TokenKind::Word)) in.refuse("Snowflake Scripting");
+  if (in.at_any({"BEGIN", "DECLARE"}) && in.ahead().at(syntax::TokenKind::Word))
+    in.refuse("Snowflake Scripting in a function");
   if (!syntax::at_query(in)) return parse_expression(text);
   const ast::QueryPtr query = parse_query(text);
   const ast::ExprPtr item = lone_item(*query);
   return item ? item : syntax::make_expr(ast::Subquery{query}, query->span);
 }
 
-ast::Target parse_function_target(std::string_view text) {
+ast::Target parse_function_target(std::string_view text, ObjectKind kind) {
   syntax::TokenCursor in(text);
-  ast::Target target = syntax::read_target(in, ObjectKind::Function);
+  ast::Target target = syntax::read_target(in, kind);
   if (!in.at(syntax::TokenKind::End)) in.fail("the end of the name");
   return target;
 }

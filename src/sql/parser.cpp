@@ -1,8 +1,6 @@
 #include "sql/parser.h"
 
-#include "base/text.h"
 #include "sql/grammar/statements.h"
-#include "sql/script.h"
 #include "sql/session_context.h"
 
 namespace tarn {
@@ -36,21 +34,15 @@ ast::Statement parse_statement(std::string_view text, const SessionContext& sess
   });
 }
 
-std::vector<std::string_view> split_chain(std::string_view text) {
-  constexpr std::string_view kArrow = "->>";
-  if (!text.contains(kArrow) || find_invalid_utf8(text) || has_unclosed_token(text)) return {text};
-  std::vector<std::string_view> statements;
-  const char* start = text.data();
-  int depth = 0;
-  for (auto token = syntax::first_token(text); token.kind != syntax::TokenKind::End; token = token_after(token, text)) {
-    if (token.kind != syntax::TokenKind::Symbol) continue;
-    depth += token.text == "(" ? 1 : token.text == ")" ? -1 : 0;
-    if (depth != 0 || token.text != kArrow) continue;
-    statements.emplace_back(start, token.text.data());
-    start = token.text.data() + kArrow.size();
-  }
-  statements.emplace_back(start, text.data() + text.size());
-  return statements;
+ast::ExprPtr parse_expression(std::string_view text, const SessionContext& session) {
+  return read_whole(text, "expression", [&](syntax::TokenCursor& in) {
+    in.set_session(session);
+    return syntax::read_expression(in);
+  });
+}
+
+std::shared_ptr<const ast::script::Block> parse_block(std::string_view text) {
+  return read_terminated(text, syntax::read_block);
 }
 
 ast::QueryPtr parse_query(std::string_view text) { return read_terminated(text, syntax::read_query); }

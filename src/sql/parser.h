@@ -10,6 +10,7 @@ namespace tarn {
 
 // A final semicolon is allowed.
 ast::Statement parse_statement(std::string_view text);
+std::shared_ptr<const ast::script::Block> parse_block(std::string_view text);
 ast::QueryPtr parse_query(std::string_view text);
 ast::ExprPtr parse_expression(std::string_view text);
 ast::TypeName parse_type(std::string_view text);

@@ -277,7 +277,10 @@ class Printer {
     write(")");
   }
 
-  void write(const ast::NamedTable& table) { write(table.name); }
+  void write(const ast::NamedTable& table) {
+    write(table.name);
+    if (table.at.value) write_all(" AT(", table.at.name, " => ", table.at.value, ")");
+  }
   void write(const ast::DerivedTable& table) { write_all(table.lateral ? "LATERAL " : "", table.query); }
   void write(const ast::StagedFiles& files) {
     write(files.stage);

@@ -32,8 +32,6 @@ struct SessionContext {
 };
 
 ast::Statement parse_statement(std::string_view text, const SessionContext& session);
-
-// The statements that ->> chains together, as views of `text`. Most texts are one.
-std::vector<std::string_view> split_chain(std::string_view text);
+ast::ExprPtr parse_expression(std::string_view text, const SessionContext& session);
 
 }  // namespace tarn

@@ -61,6 +61,8 @@ class TokenCursor {
   // From `begin` to the end of the last token read.
   SourceSpan span_from(std::uint32_t begin) const { return {begin, read_end_}; }
   std::string text_of(SourceSpan span) const;
+  // From the current token to the end.
+  std::string_view rest() const { return source_.substr(position()); }
 
   // Reports the current token as a syntax error, or by name if it belongs to a feature that Tarn lacks.
   [[noreturn]] void fail(std::string_view expected) const;

@@ -29,7 +29,7 @@ def files_in(folder: Path, as_folder: str) -> dict[str, Path]:
 
 def make_bundle(toolchain: Toolchain, scratch: Path) -> Bundle:
     folder, licences = scratch / "program", scratch / "licences"
-    programs = [toolchain.build / name for name in ("tarn", *PLUGINS)]
+    programs = [toolchain.build / name for name in ("tarn", "tarn-js", *PLUGINS)]
     libraries = elf.needed_libraries(toolchain, programs)
     zoneinfo = toolchain.build / "zoneinfo"
     write_licences(toolchain, [*libraries, zoneinfo / "tzdata.zi"], licences / "third-party")

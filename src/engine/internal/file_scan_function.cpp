@@ -83,7 +83,7 @@ struct SharedState final : duckdb::GlobalTableFunctionState {
 class ThreadState final : public duckdb::LocalTableFunctionState {
  public:
   ThreadState(duckdb::ClientContext& client, const FileScan& scan, SharedState& shared)
-      : scan_(scan), shared_(shared), reader_(make_vector_reader(client, shared.context, shared.bounds)) {}
+      : scan_(scan), shared_(shared), reader_(make_vector_reader(client, scan, shared.context, shared.bounds)) {}
 
   void read(duckdb::DataChunk& output) {
     fields_.clear();
@@ -140,9 +140,8 @@ class ThreadState final : public duckdb::LocalTableFunctionState {
     }
     if (column->kind == ScanColumn::Kind::Field) return;
     if (column->kind == ScanColumn::Kind::RowNumber) {
-      const Int128 first = reader_->records_before() + 1;
       return write_vector(vector, rows, [&](ColumnWriter& out) {
-        for (std::size_t row = 0; row < rows; ++row) out.set_integer(row, first + row);
+        for (std::size_t row = 0; row < rows; ++row) out.set_integer(row, reader_->records_before_row(row) + 1);
       });
     }
     write_vector(vector, 1, [&](ColumnWriter& out) {

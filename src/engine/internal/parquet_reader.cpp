@@ -3,11 +3,13 @@
 
 #include "base/cast.h"
 #include "base/text.h"
+#include "engine/internal/delta_files.h"
 #include "engine/internal/object_file_system.h"
 #include "engine/internal/parquet_errors.h"
 #include "engine/internal/parquet_schema.h"
 #include "engine/internal/vector_reader.h"
 #include "engine/internal/vectors.h"
+#include "formats/delta/file_facts.h"
 
 namespace tarn::engine {
 namespace {
@@ -47,15 +49,16 @@ bool fits_unchanged(const ParquetNode& column, const SqlType& type) {
 // An open file, set up to read the columns that the scan's fields need. Its parts are its row groups.
 class ParquetFile final : public FileParts {
  public:
-  ParquetFile(duckdb::ClientContext& client, const ScanContext& context, const FieldBounds& bounds,
-              const ObjectInfo& file)
+  ParquetFile(duckdb::ClientContext& client, const FileScan& scan, const ScanContext& context,
+              const FieldBounds& bounds, const ObjectInfo& file)
       : object_{context.open(file), file.size}, reader(client, object_.open_info(), duckdb::ParquetOptions()) {
     std::vector<ParquetNode> schema = adopt_schema(reader, context.source.format);
+    if (scan.delta_schema) adopt_delta_file(scan, file, schema);
     for (std::size_t i = 0; i < schema.size(); ++i) {
       const auto needs = [&](const FieldRequest& field) {
         return field.path.empty() || field.path.front() == PathStep(schema[i].name);
       };
-      if (std::ranges::none_of(context.fields, needs)) continue;
+      if (schema[i].is_left_out || std::ranges::none_of(context.fields, needs)) continue;
       reader.column_ids.push_back(duckdb::MultiFileLocalColumnId(i));
       reader.column_indexes.emplace_back(i);
       types.push_back(schema[i].type);
@@ -70,6 +73,20 @@ class ParquetFile final : public FileParts {
   std::size_t count() const override { return reader.NumRowGroups(); }
 
  private:
+  void adopt_delta_file(const FileScan& scan, const ObjectInfo& file, std::vector<ParquetNode>& schema) {
+    apply_delta_schema(schema, *scan.delta_schema);
+    const auto key_of = [](const FileEntry& entry) -> const std::string& { return entry.object.key; };
+    facts.emplace(std::ranges::lower_bound(*scan.files, file.key, {}, key_of)->partition);
+    const std::optional<delta::DeletionVector> vector = facts->deletion_vector();
+    if (!vector) return;
+    try {
+      reader.deletion_filter = duckdb::make_uniq<DeletedRows>(vector->read(*scan.source.store, file.key));
+    } catch (const StaleObject& stale) {
+      throw SqlError(stale.kind(), fmt::format("{} It holds the deletion vector of '{}'. Run {}.", stale.what(),
+                                               file.key, scan.source.refresh_statement));
+    }
+  }
+
   // DuckDB then skips row groups by their statistics, and decodes the other columns only for rows that pass.
   // Not for FLOAT, whose statistics leave out NaN.
   void apply(const FieldBound& bound) {
@@ -90,19 +107,27 @@ class ParquetFile final : public FileParts {
 
  public:
   duckdb::ParquetReader reader;
+  std::optional<delta::FileFacts> facts;
   std::vector<ParquetNode> columns;
   duckdb::vector<duckdb::LogicalType> types;
   std::vector<std::uint64_t> first_rows{0};  // of each row group, and then the total
 };
 
-template <class Stored, class Wide>
+// Whether the stored counts, times their unit, are values of `type`. Those of milliseconds could be out of range.
+bool holds_timestamps_of(const ParquetNode& column, const SqlType& type) {
+  const TypeId id = column.adjusted_to_utc ? TypeId::TimestampLtz : TypeId::TimestampNtz;
+  return column.kind == ParquetNode::Kind::Timestamp && type.is(id) && column.type.id() == LogicalTypeId::BIGINT &&
+         ((column.nanos_per_unit == 1000 && type.scale >= 6) || (column.nanos_per_unit == 1 && type.scale == 9));
+}
+
+template <class Stored, class Wide, int kFactor = 1>
 void widen(const duckdb::UnifiedVectorFormat& source, std::size_t rows, ColumnWriter& out) {
   const auto* cells = reinterpret_cast<const Stored*>(source.data);
   // Through a pointer of its own, which the compiler knows that no write changes.
   auto* wide = static_cast<char*>(const_cast<void*>(out.view().cells));
   const duckdb::sel_t* selection = source.sel->data();
   for (std::size_t row = 0; row < rows; ++row) {
-    const Wide value = cells[selection != nullptr ? selection[row] : row];
+    const Wide value = Wide{cells[selection != nullptr ? selection[row] : row]} * kFactor;
     std::memcpy(wide + row * sizeof value, &value, sizeof value);
   }
   for (std::size_t row = 0; !source.validity.AllValid() && row < rows; ++row) {
@@ -122,11 +147,11 @@ bool all_within(const ColumnView& texts, std::size_t rows, std::uint32_t length)
 
 class Reader final : public VectorReader {
  public:
-  Reader(duckdb::ClientContext& client, const ScanContext& context, const FieldBounds& bounds)
-      : client_(client), context_(context), bounds_(bounds) {}
+  Reader(duckdb::ClientContext& client, const FileScan& scan, const ScanContext& context, const FieldBounds& bounds)
+      : client_(client), scan_(scan), context_(context), bounds_(bounds) {}
 
   std::shared_ptr<FileParts> split(const ObjectInfo& file) override {
-    return translating([&] { return std::make_shared<ParquetFile>(client_, context_, bounds_, file); });
+    return translating([&] { return std::make_shared<ParquetFile>(client_, scan_, context_, bounds_, file); });
   }
 
   void start_file(const ObjectInfo& file) override {
@@ -135,7 +160,7 @@ class Reader final : public VectorReader {
     const std::string_view name = std::string_view(file.key).substr(file.key.rfind('/') + 1);
     if (file.size == 0 && (name.starts_with('_') || name.starts_with('.'))) return;
     reporting(ScanFault::Skipped::File, [&] {
-      own_file_ = std::make_unique<ParquetFile>(client_, context_, bounds_, file);
+      own_file_ = std::make_unique<ParquetFile>(client_, scan_, context_, bounds_, file);
       start_groups(*own_file_, 0, own_file_->count());
     });
     context_.activity.finish_bytes(file.size);
@@ -148,11 +173,14 @@ class Reader final : public VectorReader {
   }
 
   std::size_t read(std::span<duckdb::Vector*> fields) override {
-    first_row_ += batch_rows_;
+    if (batch_rows_ > 0) first_row_ = records_before_row(batch_rows_ - 1) + 1;
     batch_rows_ = 0;
     if (!state_) return 0;
     reporting(ScanFault::Skipped::RestOfFile, [&] {
       const std::size_t rows = read_chunk();
+      const auto* deleted = static_cast<const DeletedRows*>(file_->reader.deletion_filter.get());
+      kept_rows_.resize(deleted != nullptr ? rows : 0);
+      if (deleted != nullptr) deleted->number_kept_rows(first_row_, kept_rows_);
       for (std::size_t i = 0; i < fields.size() && rows > 0; ++i) write(context_.fields[i], *fields[i], rows);
       batch_rows_ = rows;
     });
@@ -162,6 +190,9 @@ class Reader final : public VectorReader {
   }
 
   std::uint64_t records_before() const override { return first_row_; }
+  std::uint64_t records_before_row(std::size_t row) const override {
+    return kept_rows_.empty() ? first_row_ + row : kept_rows_[row];
+  }
 
  private:
   template <class Work>
@@ -210,7 +241,7 @@ class Reader final : public VectorReader {
     std::optional<std::size_t> column;
     if (!field.path.empty()) {
       const auto found = std::ranges::find_if(file_->columns, is_source);
-      if (found == file_->columns.end()) return target.Reference(duckdb::Value(target.GetType()));
+      if (found == file_->columns.end()) return write_constant(field, target);
       column = static_cast<std::size_t>(found - file_->columns.begin());
     }
     const bool is_whole_column = field.path.size() == 1 && field.on_bad_value != FieldRequest::OnBadValue::Describe;
@@ -220,11 +251,46 @@ class Reader final : public VectorReader {
     write_vector(target, rows, [&](ColumnWriter& out) { write_through_variants(field, column, out, rows); });
   }
 
+  // For a column that is not in the file.
+  void write_constant(const FieldRequest& field, duckdb::Vector& target) const {
+    const delta::Field* source = delta_column_of(scan_, field);
+    if (source == nullptr || !source->is_partition || field.path.size() > 1)
+      return target.Reference(duckdb::Value(target.GetType()));
+    const auto place = [&](const SqlError& error) { return ScanFault{error, {}, object_->key}.located(); };
+    write_vector(target, 1, [&](ColumnWriter& out) {
+      context_.write_field(field, file_->facts->partition_value(*source), out, 0, place);
+    });
+    target.SetVectorType(duckdb::VectorType::CONSTANT_VECTOR);
+  }
+
+  // The record in `builder_` gets the columns that only the log has.
+  void add_partition_values() {
+    const std::string record = builder_.bytes();
+    builder_.clear();
+    builder_.begin_object();
+    for (const auto& [key, value] : VariantView(record).members()) {
+      builder_.key(key);
+      builder_.add(value);
+    }
+    for (const delta::Field& column : scan_.delta_schema->fields) {
+      if (!column.is_partition || file_->facts->partition_value(column).is_sql_null()) continue;
+      builder_.key(column.name);
+      builder_.add(file_->facts->partition_value(column));
+    }
+    builder_.end_object(DuplicateKeys::KeepLast);
+  }
+
   // The fast way, for a column whose values all fit the type as they are.
   static bool write_unchanged(const ParquetNode& column, duckdb::Vector& source, const SqlType& type,
                               duckdb::Vector& target, std::size_t rows) {
-    if (!fits_unchanged(column, type)) return false;
     duckdb::UnifiedVectorFormat format;
+    if (holds_timestamps_of(column, type)) {
+      source.ToUnifiedFormat(rows, format);
+      const auto scale = column.nanos_per_unit == 1 ? widen<std::int64_t, Int128> : widen<std::int64_t, Int128, 1000>;
+      write_vector(target, rows, [&](ColumnWriter& out) { scale(format, rows, out); });
+      return true;
+    }
+    if (!fits_unchanged(column, type)) return false;
     if (native_type(column)) {
       if (type.is(TypeId::Text) && !all_within(view_of(source, rows, format), rows, type.length)) return false;
       target.Reference(source);
@@ -264,7 +330,7 @@ class Reader final : public VectorReader {
     const VariantPath inner_path(field.path.begin() + (column ? 1 : 0), field.path.end());
     std::size_t row = 0;
     const auto in_row = [&](const SqlError& error) {
-      const std::string number = file_->reader.filters ? "A row" : fmt::format("Row {}", first_row_ + row + 1);
+      const std::string number = file_->reader.filters ? "A row" : fmt::format("Row {}", records_before_row(row) + 1);
       return fmt::format("{}{}: {}", number, column ? ", column " + enclose(node.name, '"') : "", error.what());
     };
     const std::function<SqlError(const SqlError&)> place = [&](const SqlError& error) {
@@ -277,7 +343,8 @@ class Reader final : public VectorReader {
       } catch (const SqlError& error) {
         throw SqlError(kBadParquet, in_row(error));
       }
-      if (builder_.view().is_sql_null() && presentation.vectorized) {
+      if (!column && file_->facts && file_->facts->partition_values().size() > 0) add_partition_values();
+      if (builder_.view().is_sql_null() && presentation.vectorized && !file_->facts) {
         builder_.clear();
         builder_.add_null();
       }
@@ -286,6 +353,7 @@ class Reader final : public VectorReader {
   }
 
   duckdb::ClientContext& client_;
+  const FileScan& scan_;
   const ScanContext& context_;
   const FieldBounds& bounds_;
   const ObjectInfo* object_ = nullptr;
@@ -296,13 +364,14 @@ class Reader final : public VectorReader {
   VariantBuilder builder_;
   std::uint64_t first_row_ = 0;
   std::size_t batch_rows_ = 0;
+  std::vector<std::uint64_t> kept_rows_;  // the batch's numbers, if the file has deleted rows
 };
 
 }  // namespace
 
-std::unique_ptr<VectorReader> make_parquet_reader(duckdb::ClientContext& client, const ScanContext& context,
-                                                  const FieldBounds& bounds) {
-  return std::make_unique<Reader>(client, context, bounds);
+std::unique_ptr<VectorReader> make_parquet_reader(duckdb::ClientContext& client, const FileScan& scan,
+                                                  const ScanContext& context, const FieldBounds& bounds) {
+  return std::make_unique<Reader>(client, scan, context, bounds);
 }
 
 }  // namespace tarn::engine

@@ -6,6 +6,7 @@
 #include "base/json_text.h"
 #include "base/structure.h"
 #include "base/text.h"
+#include "formats/parquet_variant.h"
 #include "formats/text_file.h"
 
 namespace tarn::engine {
@@ -58,7 +59,14 @@ ParquetNode adopt(duckdb::ParquetColumnSchema& column, const duckdb_parquet::Fil
   // DuckDB renames columns that differ only in case.
   const duckdb::optional_idx named_by =
       column.parent_schema_index.IsValid() ? column.parent_schema_index : column.schema_index;
-  ParquetNode node{file.schema[named_by.GetIndex()].name};
+  const duckdb_parquet::SchemaElement& element = file.schema[named_by.GetIndex()];
+  ParquetNode node{element.name};
+  if (element.__isset.field_id) node.field_id = element.field_id;
+  const bool is_variant = column.schema_type == duckdb::ParquetColumnSchemaType::VARIANT;
+  if (is_variant && column.children.size() == 2) {
+    column.schema_type = duckdb::ParquetColumnSchemaType::COLUMN;
+    column.type = LogicalType::STRUCT({{"metadata", LogicalType::BLOB}, {"value", LogicalType::BLOB}});
+  }
   if (column.schema_type == duckdb::ParquetColumnSchemaType::GEOMETRY) {
     duckdb::ParquetColumnSchema well_known_binary = std::move(column.children[0]);
     column = std::move(well_known_binary);
@@ -76,6 +84,7 @@ ParquetNode adopt(duckdb::ParquetColumnSchema& column, const duckdb_parquet::Fil
     const LogicalTypeId shape = column.type.id();
     node.kind = shape == LogicalTypeId::STRUCT ? Kind::Struct : shape == LogicalTypeId::MAP ? Kind::Map : Kind::List;
     column.type = node.kind == Kind::Struct ? LogicalType::STRUCT(members) : LogicalType::LIST(members[0].second);
+    if (is_variant) node.kind = holds_unshredded_variant(node) ? Kind::Variant : Kind::Unsupported;
   }
   node.type = column.type;
   return node;
@@ -103,6 +112,7 @@ class ValueEncoder {
       case Kind::Struct: return add_struct(node, vector, row);
       case Kind::List: return add_list(node, vector, at<duckdb::list_entry_t>(vector, cell));
       case Kind::Map: return add_map(node, vector, at<duckdb::list_entry_t>(vector, cell));
+      case Kind::Variant: return add_variant(node, vector, row);
       case Kind::Unsupported: throw errors::unsupported("the Parquet type " + node.type.ToString());
     }
   }
@@ -204,10 +214,19 @@ class ValueEncoder {
   void add_struct(const ParquetNode& node, const Format& vector, std::size_t row) {
     out_.begin_object();
     for (std::size_t i = 0; i < node.children.size(); ++i) {
+      if (node.children[i].is_left_out) continue;
       out_.key(node.children[i].name);
       add_member(node.children[i], vector.children[i], row);
     }
     out_.end_object(DuplicateKeys::KeepLast);
+  }
+
+  void add_variant(const ParquetNode& node, const Format& vector, std::size_t row) {
+    const auto part = [&](std::string_view name) {
+      const Format& child = vector.children[node.children[0].name == name ? 0 : 1];
+      return is_null(child, row) ? std::string_view() : bytes_at(child, child.unified.sel->get_index(row));
+    };
+    append_parquet_variant(part("metadata"), part("value"), out_);
   }
 
   void add_list(const ParquetNode& node, const Format& vector, duckdb::list_entry_t list) {
@@ -247,6 +266,12 @@ bool holds_binary(const SqlType& type) {
 }
 
 }  // namespace
+
+bool holds_unshredded_variant(const ParquetNode& node) {
+  constexpr std::array<std::string_view, 2> kParts = {"metadata", "value"};
+  return node.kind == Kind::Struct && std::ranges::is_permutation(node.children, kParts, {}, &ParquetNode::name) &&
+         std::ranges::count(node.children, Kind::Bytes, &ParquetNode::kind) == 2;
+}
 
 std::vector<ParquetNode> adopt_schema(duckdb::ParquetReader& reader, const FileFormat& format) {
   return adopt(*reader.root_schema, *reader.GetFileMetadata(), format).children;

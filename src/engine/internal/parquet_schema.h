@@ -10,7 +10,20 @@
 namespace tarn::engine {
 
 struct ParquetNode {
-  enum class Kind : std::uint8_t { Plain, Text, Json, Bytes, Time, Timestamp, Int96, Struct, List, Map, Unsupported };
+  enum class Kind : std::uint8_t {
+    Plain,
+    Text,
+    Json,
+    Bytes,
+    Time,
+    Timestamp,
+    Int96,
+    Struct,
+    List,
+    Map,
+    Variant,
+    Unsupported
+  };
 
   std::string name;
   Kind kind = Kind::Plain;
@@ -20,7 +33,12 @@ struct ParquetNode {
   std::int64_t nanos_per_unit = 1;
   bool adjusted_to_utc = false;
   bool has_converted_type = false;
+  std::optional<std::int64_t> field_id;
+  bool is_left_out = false;  // the file's table has no such column
 };
+
+// Whether it is a group of just the two byte strings `metadata` and `value`.
+bool holds_unshredded_variant(const ParquetNode& node);
 
 // Describes the top-level columns. It also changes the types that `reader` produces, where DuckDB's own would lose
 // nanoseconds or refuse bad text that is to be replaced.

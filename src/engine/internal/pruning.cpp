@@ -10,12 +10,24 @@
 #include <duckdb/planner/expression_iterator.hpp>
 
 #include "base/cast.h"
+#include "engine/internal/delta_files.h"
+#include "engine/internal/range_pruning.h"
 #include "engine/internal/vectors.h"
+#include "formats/delta/file_facts.h"
 
 namespace tarn::engine {
 namespace {
 
 using ExpressionPtr = duckdb::unique_ptr<duckdb::Expression>;
+
+// Known without opening the file, so that a filter on it can prune.
+bool is_known_per_file(const FileScan& scan, const ScanColumn& column) {
+  using enum ScanColumn::Kind;
+  if (column.kind != Field) return column.kind == FileName || column.kind == LastModified || column.kind == Partition;
+  const delta::Field* source = delta_column_of(scan, column.field);
+  return source != nullptr && source->is_partition && column.field.path.size() == 1 &&
+         column.field.on_bad_value != FieldRequest::OnBadValue::Describe;
+}
 
 // A condition on files that every row passing a filter satisfies.
 class FileCondition {
@@ -67,7 +79,7 @@ class FileCondition {
     const auto& reference = expression->Cast<duckdb::BoundColumnRefExpression>();
     if (reference.depth > 0 || reference.binding.table_index != get_.table_index) return false;
     const ScanColumn& column = scan_.columns.at(get_.GetColumnIds()[reference.binding.column_index].GetPrimaryIndex());
-    if (!column.is_known_per_file()) return false;
+    if (!is_known_per_file(scan_, column)) return false;
     const auto position = static_cast<std::size_t>(std::ranges::find(columns_, &column) - columns_.begin());
     if (position == columns_.size()) columns_.push_back(&column);
     expression = duckdb::make_uniq<duckdb::BoundReferenceExpression>(expression->return_type, position);
@@ -78,20 +90,22 @@ class FileCondition {
             std::vector<std::uint32_t>& passed) const {
     values.Reset();
     values.SetCardinality(files.size());
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      write_vector(values.data[i], files.size(), [&](ColumnWriter& out) {
-        for (std::size_t row = 0; row < files.size(); ++row) {
-          write_file_value(scan_, (*scan_.files)[files[row]], *columns_[i], out, row);
-        }
-      });
-    }
     duckdb::Vector verdicts(duckdb::LogicalType::BOOLEAN);
+    // An error proves nothing: the files stay, and the rows decide.
+    const auto keep_all = [&] { passed.insert(passed.end(), files.begin(), files.end()); };
     try {
+      for (std::size_t i = 0; i < columns_.size(); ++i) {
+        write_vector(values.data[i], files.size(), [&](ColumnWriter& out) {
+          for (std::size_t row = 0; row < files.size(); ++row) {
+            write_file_value(scan_, (*scan_.files)[files[row]], *columns_[i], out, row);
+          }
+        });
+      }
       executor.ExecuteExpression(values, verdicts);
     } catch (const duckdb::Exception&) {
-      // An error proves nothing: the files stay, and the rows decide.
-      passed.insert(passed.end(), files.begin(), files.end());
-      return;
+      return keep_all();
+    } catch (const SqlError&) {
+      return keep_all();
     }
     duckdb::UnifiedVectorFormat format;
     const ColumnView view = view_of(verdicts, files.size(), format);
@@ -114,7 +128,9 @@ void write_file_value(const FileScan& scan, const FileEntry& file, const ScanCol
   if (column.kind == ScanColumn::Kind::LastModified) {
     return out.set_integer(row, truncate_nanos(file.object.modified_nanos, column.field.type.scale));
   }
-  const VariantView value = VariantView(file.partition).at(static_cast<std::int64_t>(column.partition_index));
+  const VariantView value = column.kind == ScanColumn::Kind::Field
+                                ? delta::FileFacts(file.partition).partition_value(*delta_column_of(scan, column.field))
+                                : VariantView(file.partition).at(static_cast<std::int64_t>(column.partition_index));
   if (value.is_sql_null()) return out.set_null(row);
   if (!cast_variant(value, column.field.type, scan.source.settings, out, row)) {
     throw errors::internal("a stored partition value does not have its column's type");
@@ -124,6 +140,7 @@ void write_file_value(const FileScan& scan, const FileEntry& file, const ScanCol
 void prune(duckdb::ClientContext& context, const FileScan& scan, const duckdb::LogicalGet& get,
            const duckdb::vector<ExpressionPtr>& filters, std::vector<std::uint32_t>& kept) {
   for (const ExpressionPtr& filter : filters) FileCondition(scan, get, *filter).apply(context, kept);
+  for (const ExpressionPtr& filter : filters) prune_by_ranges(scan, get, *filter, kept);
 }
 
 void collect_bounds(const FileScan& scan, const duckdb::LogicalGet& get, const duckdb::vector<ExpressionPtr>& filters,

@@ -1,4 +1,5 @@
-// Drops the files that filters rule out by their names and partition values. The filters still run on the rows.
+// Drops the files that filters rule out by their names, partition values and statistics. The filters still run on the
+// rows.
 #pragma once
 
 #include <duckdb.hpp>

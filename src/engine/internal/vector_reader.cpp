@@ -38,12 +38,12 @@ class OwnFormatReader final : public VectorReader {
 
 }  // namespace
 
-std::unique_ptr<VectorReader> make_vector_reader(duckdb::ClientContext& client, const ScanContext& context,
-                                                 const FieldBounds& bounds) {
+std::unique_ptr<VectorReader> make_vector_reader(duckdb::ClientContext& client, const FileScan& scan,
+                                                 const ScanContext& context, const FieldBounds& bounds) {
   switch (const FileType type = context.source.format.type) {
     case FileType::Csv: return std::make_unique<OwnFormatReader>(csv::make_reader(context));
     case FileType::Json: return std::make_unique<OwnFormatReader>(make_json_reader(context));
-    case FileType::Parquet: return make_parquet_reader(client, context, bounds);
+    case FileType::Parquet: return make_parquet_reader(client, scan, context, bounds);
     case FileType::Avro: return std::make_unique<OwnFormatReader>(avro::make_reader(context));
     case FileType::Orc: return std::make_unique<OwnFormatReader>(orc::make_reader(context));
     default: throw errors::unsupported("reading " + std::string(file_type_name(type)) + " files");

@@ -3,7 +3,7 @@
 
 #include <duckdb.hpp>
 
-#include "formats/scan.h"
+#include "engine/file_scan.h"
 
 namespace tarn::engine {
 
@@ -18,9 +18,9 @@ struct FieldBound {
 using FieldBounds = std::vector<FieldBound>;
 
 // `bounds` outlives the reader.
-std::unique_ptr<VectorReader> make_vector_reader(duckdb::ClientContext& client, const ScanContext& context,
-                                                 const FieldBounds& bounds);
-std::unique_ptr<VectorReader> make_parquet_reader(duckdb::ClientContext& client, const ScanContext& context,
-                                                  const FieldBounds& bounds);
+std::unique_ptr<VectorReader> make_vector_reader(duckdb::ClientContext& client, const FileScan& scan,
+                                                 const ScanContext& context, const FieldBounds& bounds);
+std::unique_ptr<VectorReader> make_parquet_reader(duckdb::ClientContext& client, const FileScan& scan,
+                                                  const ScanContext& context, const FieldBounds& bounds);
 
 }  // namespace tarn::engine

@@ -9,10 +9,9 @@ NamedColumn Binder::new_column(const Identifier& name, const SqlType& type) {
   return {name, column_ref(static_cast<ColumnId>(column_names.size() - 1), type)};
 }
 
-BoundQuery bind_query(const ast::Query& query, const Environment& environment) {
+QueryPtr bind_query(const ast::Query& query, const Environment& environment) {
   Binder binder(environment);
-  QueryPtr bound = bind(binder, query, nullptr);
-  return {std::move(bound), binder.auto_refreshed};
+  return bind(binder, query, nullptr);
 }
 
 QueryPtr bind_view(const CatalogObject& view, const Environment& environment) {
@@ -20,9 +19,15 @@ QueryPtr bind_view(const CatalogObject& view, const Environment& environment) {
   return bind_view(binder, view);
 }
 
-ExprPtr bind_expression(const ast::Expr& expr, const Environment& environment) {
+ExprPtr bind_expression(const ast::Expr& expr, const Environment& environment, const std::vector<NamedValue>& values) {
+  Sources names;
+  for (const auto& [row, name, typed] : values) {
+    if (!row.empty() && (names.tables.empty() || names.tables.back().name.last() != row))
+      names.tables.push_back({ObjectName{{row}}});
+    (row.empty() ? names.columns : names.tables.back().columns).push_back({name, constant(typed.type, typed.value)});
+  }
   Binder binder(environment);
-  return bind_plain(binder, expr, {}, "this expression");
+  return bind_plain(binder, expr, {&names}, "this expression");
 }
 
 SqlType bind_type(const ast::TypeName& type, const Settings& settings) {

@@ -27,7 +27,6 @@ struct Binder {
   std::vector<Identifier> column_names;         // by ColumnId
   std::list<CommonTableBinding> common_tables;  // those in sight, innermost first
   std::vector<ObjectId> open_views;
-  std::set<ObjectId> auto_refreshed;
   std::uint32_t next_serial = 1;
   std::size_t lambda_parameters = 0;  // in sight
 };
@@ -99,7 +98,13 @@ QueryPtr bind_view(Binder& binder, const CatalogObject& view);
 
 // file_tables.cpp
 Sources bind_external_table(Binder& binder, const CatalogObject& table);
+// `table` and `files` stand in for the object's own.
+Sources scan_external_table(Binder& binder, const CatalogObject& object, const ExternalTableDefinition& table,
+                            FileListPtr files);
 Sources bind_staged_files(Binder& binder, const ast::StagedFiles& files);
+
+// time_travel.cpp
+Sources bind_delta_table_at(Binder& binder, const CatalogObject& object, const ast::Argument& point);
 
 // stored_tables.cpp
 // Its row id is a hidden column with an empty name.

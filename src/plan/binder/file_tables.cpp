@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "plan/binder/staged_scan.h"
 #include "plan/coercion.h"
@@ -116,14 +117,32 @@ std::size_t fields_read(const Expr& expr, const ExprPtr& record) {
   return highest;
 }
 
+// In quotes, a column that was put in upper case also answers to its name in the log.
+void add_names_in_log(std::vector<NamedColumn>& columns, const delta::Schema& schema) {
+  const std::vector<NamedColumn> inferred(columns.end() - std::ssize(schema.fields), columns.end());
+  std::set<Identifier> taken;
+  for (const NamedColumn& column : columns) taken.insert(column.name);
+  for (std::size_t i = 0; i < inferred.size(); ++i) {
+    const Identifier name = Identifier::quoted(schema.fields[i].name);
+    if (taken.insert(name).second) columns.push_back({name, inferred[i].expr, true});
+  }
+}
+
 }  // namespace
 
-Sources bind_external_table(Binder& binder, const CatalogObject& object) {
+Sources bind_external_table(Binder& binder, const CatalogObject& table) {
+  const Environment& environment = binder.environment;
+  const auto& definition = table.as<ExternalTableDefinition>();
+  require_valid(table, *environment.snapshot);
+  if (definition.auto_refresh == true) environment.auto_refreshed->insert(table.id);
+  return scan_external_table(binder, table, definition, environment.catalog.files(*environment.snapshot, table.id));
+}
+
+Sources scan_external_table(Binder& binder, const CatalogObject& object, const ExternalTableDefinition& table,
+                            FileListPtr files) {
   const Environment& environment = binder.environment;
   const CatalogSnapshot& snapshot = *environment.snapshot;
-  const auto& table = object.as<ExternalTableDefinition>();
   const StageAccess stage = stage_of(object, snapshot, environment.catalog.stores());
-  if (table.auto_refresh == true) binder.auto_refreshed.insert(object.id);
 
   ScanBuilder builder(binder);
   FileScan& scan = builder.relation.scan;
@@ -131,14 +150,19 @@ Sources bind_external_table(Binder& binder, const CatalogObject& object) {
   scan.source = {stage.store(), FileFormat(format_of(object, snapshot)), binder.settings()};
   scan.source.refresh_statement = fmt::format("ALTER EXTERNAL TABLE {} {}", scan.name,
                                               table.user_specified_partitions ? "ADD PARTITION again" : "REFRESH");
-  scan.files = environment.catalog.files(snapshot, object.id);
+  scan.files = std::move(files);
   scan.file_name_prefix = stage.file_name_prefix();
+  if (table.delta && table.delta->state.version >= 0)
+    scan.delta_schema = std::make_shared<delta::Schema>(table.delta->state.metadata);
+  // It keeps timestamps, bytes and maps as what they are.
+  const bool infers_columns = table.delta && table.delta->infers_columns;
+  scan.source.format.use_vectorized_scanner |= infers_columns;
 
   ScopeTable columns = builder.record_of(table);
   const Sources record = Sources::of(nullptr, columns);
   const Inside within(binder.environment, object);
   for (const ExternalColumn& column : table.columns) {
-    if (column.partition_index) {
+    if (column.partition_index && !table.delta) {
       columns.columns.push_back(
           builder.column(column.name.text(), ColumnKind::Partition, column.type, *column.partition_index));
       continue;
@@ -149,6 +173,7 @@ Sources bind_external_table(Binder& binder, const CatalogObject& object) {
     scan.source.has_required_field |= column.not_null && fields > 0;
     columns.columns.push_back(builder.computed(column.name, expr));
   }
+  if (infers_columns && scan.delta_schema) add_names_in_log(columns.columns, *scan.delta_schema);
   return Sources::of(std::make_shared<Relation>(std::move(builder.relation)), std::move(columns));
 }
 

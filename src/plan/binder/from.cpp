@@ -35,11 +35,22 @@ Sources read_common_table(Binder& binder, CommonTableBinding& binding) {
   return Sources::of(std::make_shared<Relation>(std::move(relation)), std::move(table));
 }
 
-Sources bind_named(Binder& binder, const ObjectName& name) {
+Sources bind_earlier_version(Binder& binder, const ast::NamedTable& table) {
+  const ObjectPtr object = Names(binder.environment).require_relation(table.name);
+  binder.environment.rights->require(Privilege::Select, *object);
+  const auto* external = std::get_if<ExternalTableDefinition>(&object->definition);
+  if (external == nullptr || !external->delta) throw errors::unsupported("AT on anything but a Delta table");
+  return named(bind_delta_table_at(binder, *object, table.at), binder.environment.snapshot->full_name(*object));
+}
+
+Sources bind_named(Binder& binder, const ast::NamedTable& table) {
+  const ObjectName& name = table.name;
   if (name.parts.size() == 1) {
     const auto found = std::ranges::find(binder.common_tables, name.last(), &CommonTableBinding::name);
+    if (found != binder.common_tables.end() && table.at.value) throw errors::unsupported("AT on a CTE");
     if (found != binder.common_tables.end()) return read_common_table(binder, *found);
   }
+  if (table.at.value) return bind_earlier_version(binder, table);
   if (const RowSourcePtr rows = information_schema_view(name, binder.environment)) {
     return named(read_rows(binder, rows), name);
   }
@@ -94,7 +105,7 @@ Sources aliased(Sources sources, const ast::TableRef& written) {
 
 Sources bind(Binder& binder, const ast::TableRef& table, const Scope* outer) {
   const Overloaded bind_node{
-      [&](const ast::NamedTable& node) { return bind_named(binder, node.name); },
+      [&](const ast::NamedTable& node) { return bind_named(binder, node); },
       [&](const ast::DerivedTable& node) { return read_query(binder, bind(binder, *node.query, outer)); },
       [&](const ast::StagedFiles& node) { return bind_staged_files(binder, node); },
       [&](const ast::TableFunction& node) { return bind_table_function(binder, node, outer); },

@@ -1,5 +1,6 @@
 #include "plan/binder/infer_schema.h"
 
+#include "catalog/delta_tables.h"
 #include "formats/avro/reader.h"
 #include "formats/inference/merging.h"
 #include "formats/inference/sampling.h"
@@ -167,11 +168,41 @@ RowSourcePtr describe(const std::vector<MergedColumn>& columns, const ScanSource
                     std::move(rows));
 }
 
+RowSourcePtr describe_delta_table(const Arguments& arguments, const StageAccess& stage, std::string path) {
+  const Environment& environment = arguments.binder.environment;
+  const ast::Expr& written = arguments.written("TABLE_FORMAT");
+  if (environment.settings->strict)
+    throw errors::unsupported("TABLE_FORMAT in INFER_SCHEMA, under SNOWFLAKE_STRICT").at(written.span);
+  if (ascii_upper(text_of(arguments.binder, "TABLE_FORMAT", written)) != "DELTA")
+    throw bad_argument("TABLE_FORMAT", written, "'DELTA'");
+  for (const std::string name : {"FILES", "MAX_FILE_COUNT", "MAX_RECORDS_PER_FILE"}) {
+    if (arguments.has(name)) throw errors::unsupported(name + " with TABLE_FORMAT").at(arguments.written(name).span);
+  }
+  if (arguments.has("FILE_FORMAT") &&
+      arguments.object("FILE_FORMAT", ObjectKind::FileFormat)->as<FileFormatDefinition>().spec.type !=
+          FileType::Parquet)
+    throw bad_argument("FILE_FORMAT", arguments.written("FILE_FORMAT"), "a format of TYPE = PARQUET");
+  if (!path.empty() && !path.ends_with('/')) path += '/';
+  const bool ignore_case = flag(arguments, "IGNORE_CASE");
+  const delta::Schema schema(
+      DeltaTable(stage.store(), path, false, environment.connection, environment.activity).latest_metadata());
+  std::vector<MergedColumn> columns;
+  for (const delta::Field& field : schema.fields) {
+    MergedColumn& column = columns.emplace_back();
+    column.name = ignore_case ? ascii_upper(field.name) : field.name;
+    column.type = field.type;
+    column.nullable = field.is_nullable;
+    column.files = {stage.bucket_folder() + path + std::string(delta::kLogFolder)};
+    column.position = columns.size() - 1;
+  }
+  return describe(columns, {.format = FileFormat({FileType::Parquet})}, ignore_case);
+}
+
 }  // namespace
 
 std::vector<std::string> infer_schema_parameters() {
-  return {"LOCATION",       "FILE_FORMAT",          "FILES", "IGNORE_CASE",
-          "MAX_FILE_COUNT", "MAX_RECORDS_PER_FILE", "KIND",  "INFER_NESTED_TYPES"};
+  return {"LOCATION", "FILE_FORMAT",        "FILES",       "IGNORE_CASE", "MAX_FILE_COUNT", "MAX_RECORDS_PER_FILE",
+          "KIND",     "INFER_NESTED_TYPES", "TABLE_FORMAT"};
 }
 
 RowSourcePtr infer_schema(const Arguments& arguments) {
@@ -179,6 +210,7 @@ RowSourcePtr infer_schema(const Arguments& arguments) {
   refuse_other_kinds(arguments);
   const ast::StageRef reference = location(arguments);
   const StageAccess stage = StageAccess::of(reference, StageUse::Read, environment);
+  if (arguments.has("TABLE_FORMAT")) return describe_delta_table(arguments, stage, reference.path);
   const FormatSpec format = arguments.object("FILE_FORMAT", ObjectKind::FileFormat)->as<FileFormatDefinition>().spec;
   require_readable(format);
   const inference::Sampling sampling{limit(arguments, "MAX_RECORDS_PER_FILE"), flag(arguments, "IGNORE_CASE")};

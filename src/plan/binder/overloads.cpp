@@ -57,8 +57,10 @@ Exprs bind_arguments(Binder& binder, const std::vector<ast::Argument>& written, 
       throw SqlError(errors::kInvalidQuery, "An argument with no name cannot follow one with a name.",
                      argument.value->span);
     }
-    given.push_back(kind == CallKind::Table ? bind_plain(binder, *argument.value, scope, "a table function's argument")
-                                            : bind(binder, *argument.value, scope));
+    given.push_back(kind == CallKind::Scalar
+                        ? bind(binder, *argument.value, scope)
+                        : bind_plain(binder, *argument.value, scope,
+                                     kind == CallKind::Table ? "a table function's argument" : "CALL"));
   }
   return given;
 }
@@ -68,7 +70,8 @@ Exprs bind_arguments(Binder& binder, const std::vector<ast::Argument>& written, 
 std::optional<ChosenFunction> choose_overload(Binder& binder, const ObjectName& name,
                                               const std::vector<ast::Argument>& written, const Scope& scope,
                                               CallKind kind) {
-  const std::vector<std::vector<ObjectPtr>> path = overloads_on_path(name, binder.environment);
+  const std::vector<std::vector<ObjectPtr>> path = overloads_on_path(
+      kind == CallKind::Procedure ? ObjectKind::Procedure : ObjectKind::Function, name, binder.environment);
   if (path.empty()) return std::nullopt;
   const Exprs given = bind_arguments(binder, written, scope, kind);
   std::vector<std::string> tried;
@@ -77,7 +80,7 @@ std::optional<ChosenFunction> choose_overload(Binder& binder, const ObjectName& 
     int least_cost = 0;
     for (const ObjectPtr& function : overloads) {
       const auto& definition = function->as<FunctionDefinition>();
-      if (definition.columns.empty() != (kind == CallKind::Scalar)) continue;
+      if (kind != CallKind::Procedure && definition.columns.empty() != (kind == CallKind::Scalar)) continue;
       const std::string parameters = parameter_list(definition.parameters);
       if (!std::ranges::contains(tried, parameters)) tried.push_back(parameters);
       std::optional<Match> found = match(definition, written, given);

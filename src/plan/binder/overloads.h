@@ -10,7 +10,7 @@ struct ChosenFunction {
   Exprs args;  // by parameter, not yet cast; null where the default applies
 };
 
-enum class CallKind : std::uint8_t { Scalar, Table };
+enum class CallKind : std::uint8_t { Scalar, Table, Procedure };
 
 // Empty if no function has this name. Throws SqlError if none of them takes these arguments.
 std::optional<ChosenFunction> choose_overload(Binder& binder, const ObjectName& name,

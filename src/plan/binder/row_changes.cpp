@@ -62,7 +62,7 @@ class ChangeBinder {
       const ExprPtr is_first = equal(over_row("row_number", ""), number(1));
       select.qualify = logic(Logic::Op::Or, {is_null(row_id_), is_first});
     }
-    change.query = {std::make_shared<Query>(std::move(query)), binder_.auto_refreshed};
+    change.query = std::make_shared<Query>(std::move(query));
     return change;
   }
 

@@ -160,7 +160,7 @@ ObjectPtr writable_table(const ast::TableRef& table, const Environment& environm
   return writable_table(std::get<ast::NamedTable>(table.node).name, table.span, environment);
 }
 
-BoundQuery bind_insert(const ast::Insert& insert, const Environment& environment) {
+QueryPtr bind_insert(const ast::Insert& insert, const Environment& environment) {
   Binder binder(environment);
   const ObjectPtr table = writable_table(*insert.table, environment);
   environment.rights->require(Privilege::Insert, *table);
@@ -168,20 +168,19 @@ BoundQuery bind_insert(const ast::Insert& insert, const Environment& environment
   const std::vector<std::size_t> positions = positions_of(*table, insert.columns);
   const QueryPtr rows =
       insert.query ? bind(binder, *insert.query, nullptr) : bind_value_rows(binder, *table, insert.rows, positions);
-  return {as_whole_rows(binder, *table, rows, positions), binder.auto_refreshed};
+  return as_whole_rows(binder, *table, rows, positions);
 }
 
-BoundQuery bind_rows_for(const CatalogObject& table, const ast::Query& query, const Environment& environment) {
+QueryPtr bind_rows_for(const CatalogObject& table, const ast::Query& query, const Environment& environment) {
   Binder binder(environment);
-  const QueryPtr rows = as_whole_rows(binder, table, bind(binder, query, nullptr), positions_of(table, {}));
-  return {rows, binder.auto_refreshed};
+  return as_whole_rows(binder, table, bind(binder, query, nullptr), positions_of(table, {}));
 }
 
-BoundQuery bind_all_rows(const CatalogObject& table, const Environment& environment) {
+QueryPtr bind_all_rows(const CatalogObject& table, const Environment& environment) {
   Binder binder(environment);
   environment.rights->require(Privilege::Select, table);
   const Sources rows = bind_stored_table(binder, table);
-  return {std::make_shared<Query>(select_of(rows.relation, Scope{&rows}.star({})))};
+  return std::make_shared<Query>(select_of(rows.relation, Scope{&rows}.star({})));
 }
 
 }  // namespace tarn::plan

@@ -77,7 +77,7 @@ RowSourcePtr directory(const Arguments& arguments) {
   const StageAccess access = StageAccess::of(*reference, StageUse::Read, environment);
   const ObjectPtr stage = environment.snapshot->get(access.id());
   require_directory(*stage);
-  if (stage->as<StageDefinition>().auto_refresh) arguments.binder.auto_refreshed.insert(stage->id);
+  if (stage->as<StageDefinition>().auto_refresh) arguments.binder.environment.auto_refreshed->insert(stage->id);
   const FileListPtr files = environment.catalog.files(*environment.snapshot, stage->id);
   const auto modified = [files, zone = environment.settings->zone](std::size_t row) {
     return Value::of_integer(zone->at_instant(truncate_nanos((*files)[row].object.modified_nanos, 3)).pack());
@@ -104,7 +104,8 @@ RowSourcePtr external_table_files(const Arguments& arguments) {
   const ObjectPtr table = arguments.object("TABLE_NAME", ObjectKind::ExternalTable);
   environment.rights->require(Privilege::Select, *table);
   const StageAccess stage = stage_of(*table, *environment.snapshot, environment.catalog.stores());
-  if (table->as<ExternalTableDefinition>().auto_refresh == true) arguments.binder.auto_refreshed.insert(table->id);
+  if (table->as<ExternalTableDefinition>().auto_refresh == true)
+    arguments.binder.environment.auto_refreshed->insert(table->id);
   const FileListPtr files = environment.catalog.files(*environment.snapshot, table->id);
   // A refresh does not read the files, so their digests wait until someone asks.
   const auto md5 = [files, store = stage.store(), &activity = environment.activity](std::size_t row) {

@@ -6,12 +6,15 @@
 #include <utility>
 
 #include "base/cast.h"
+#include "base/text.h"
+#include "javascript/scalar_kernel.h"
 #include "plan/binder/deferred_calls.h"
 #include "plan/binder/overloads.h"
 #include "plan/binder/table_clauses.h"
 #include "plan/coercion.h"
 #include "plan/errors.h"
 #include "plan/names.h"
+#include "plan/user_functions.h"
 #include "sql/function_text.h"
 #include "sql/parser.h"
 
@@ -107,7 +110,7 @@ auto inside(Binder& binder, const CatalogObject& function, const Step& step) {
     // Its position is in the function's text, not the statement's.
     const bool is_guarded = hides_its_text(function, *binder.environment.session_rights);
     throw SqlError(error.kind(),
-                   fmt::format("In function '{}': {}", function.name.sql(),
+                   fmt::format("In {} '{}': {}", ascii_lower(kind_name(function.kind())), function.name.sql(),
                                is_guarded ? "it is secure, and cannot be used. Its owner can see why." : error.what()));
   }
 }
@@ -148,21 +151,44 @@ ExprPtr bind_scalar_body(Binder& binder, const FunctionDefinition& function, con
   return stand_ins.empty() ? body : with_arguments(body, stand_ins);
 }
 
+ExprPtr bind_javascript_call(Binder& binder, const CatalogObject& object, const Exprs& given) {
+  const auto& function = object.as<FunctionDefinition>();
+  const Sources parameters{.columns = bind_parameters(binder, function, given)};
+  Exprs args;
+  for (const NamedColumn& parameter : parameters.columns) args.push_back(parameter.expr);
+  javascript::Routine routine = javascript_routine(object);
+  const SqlType result = routine.result;
+  // With no column among its arguments it would run once, though it may give each row another answer.
+  const bool is_drawn = !function.properties.contains("IMMUTABLE") && std::ranges::none_of(args, &Expr::has_column);
+  const Kernel kernel{javascript::scalar_kernel(std::move(routine), binder.settings(), binder.environment.activity),
+                      true, is_drawn};
+  const std::string identity = fmt::format("javascript {} {}", object.id, is_drawn ? binder.next_serial++ : 0);
+  const ExprPtr call = make_expr(result, KernelCall{identity, std::make_shared<const Kernel>(kernel)}, std::move(args));
+  const ExprPtr skips = skips_body(function, parameters);
+  return skips ? case_of({skips, null_of(result), call}) : call;
+}
+
+std::vector<NamedColumn> as_declared_columns(const Sources& rows, const FunctionDefinition& function,
+                                             const Settings& settings) {
+  if (rows.columns.size() != function.columns.size()) {
+    throw SqlError(kWrongResult, fmt::format("The {} declared {} column(s), but its query produces {} column(s).",
+                                             function.is_procedure ? "procedure" : "function", function.columns.size(),
+                                             rows.columns.size()));
+  }
+  std::vector<NamedColumn> outputs;
+  outputs.reserve(function.columns.size());
+  for (const auto& column : function.columns) {
+    outputs.push_back({column.name, as_result(rows.columns[outputs.size()].expr, column.type, settings)});
+  }
+  return outputs;
+}
+
 QueryPtr bind_table_body(Binder& binder, const FunctionDefinition& function, const Exprs& args) {
   const Sources parameters{.columns = bind_parameters(binder, function, args)};
   if (std::ranges::any_of(parameters.columns, belongs_to_caller, &NamedColumn::expr)) throw argument_out_of_reach();
   const Scope scope{&parameters};
   const Sources rows = read_query(binder, bind(binder, *parse_query(function.body), &scope));
-  if (rows.columns.size() != function.columns.size()) {
-    throw SqlError(kWrongResult, fmt::format("The function declared {} column(s), but its query produces {} column(s).",
-                                             function.columns.size(), rows.columns.size()));
-  }
-  std::vector<NamedColumn> outputs;
-  outputs.reserve(function.columns.size());
-  for (const auto& column : function.columns) {
-    outputs.push_back({column.name, as_result(rows.columns[outputs.size()].expr, column.type, binder.settings())});
-  }
-  Query query = select_of(rows.relation, outputs);
+  Query query = select_of(rows.relation, as_declared_columns(rows, function, binder.settings()));
   if (const ExprPtr skips = skips_body(function, parameters)) {
     std::get<Select>(query.body).where = logic(Logic::Op::Not, {skips});
   }
@@ -178,8 +204,10 @@ ExprPtr bind_user_call(Binder& binder, const ast::Call& call, const Scope& scope
     throw SqlError(errors::kInvalidQuery,
                    fmt::format("Function {} is neither an aggregate nor a window function.", call.name.sql()));
   }
-  return inside(binder, *chosen->function,
-                [&](const FunctionDefinition& function) { return bind_scalar_body(binder, function, chosen->args); });
+  return inside(binder, *chosen->function, [&](const FunctionDefinition& function) {
+    return function.is_javascript ? bind_javascript_call(binder, *chosen->function, chosen->args)
+                                  : bind_scalar_body(binder, function, chosen->args);
+  });
 }
 
 QueryPtr bind_user_table(Binder& binder, const ast::TableFunction& call, const Scope* outer) {
@@ -189,6 +217,30 @@ QueryPtr bind_user_table(Binder& binder, const ast::TableFunction& call, const S
     return bind_table_body(binder, function, chosen->args);
   });
   return hides_its_text(*chosen->function, *binder.environment.session_rights) ? behind_fence(binder, rows) : rows;
+}
+
+BoundCall bind_procedure_call(const ast::CallProcedure& call, const Environment& environment) {
+  Binder binder(environment);
+  const auto chosen = choose_overload(binder, call.name, call.arguments, {}, CallKind::Procedure);
+  if (!chosen && call.name.sql().starts_with("SYSTEM$"))
+    return {nullptr, {bind_plain(binder, {ast::Call{call.name, call.arguments}, call.span}, {}, "CALL")}};
+  if (!chosen) {
+    throw SqlError({2140, "42601"},
+                   fmt::format("Unknown procedure {}: it does not exist or is not authorized.", call.name.sql()));
+  }
+  BoundCall bound{chosen->function};
+  const auto bind_all = [&](const FunctionDefinition& procedure) {
+    return bind_parameters(binder, procedure, chosen->args);
+  };
+  for (const NamedColumn& parameter : inside(binder, *chosen->function, bind_all))
+    bound.arguments.push_back(parameter.expr);
+  return bound;
+}
+
+QueryPtr bind_returned_table(const FunctionDefinition& procedure, RowSourcePtr rows, const Environment& environment) {
+  Binder binder(environment);
+  const Sources source = read_rows(binder, std::move(rows));
+  return std::make_shared<Query>(select_of(source.relation, as_declared_columns(source, procedure, binder.settings())));
 }
 
 void check_function(const CatalogObject& function, const Environment& environment) {
@@ -202,6 +254,7 @@ void check_function(const CatalogObject& function, const Environment& environmen
         required.push_back(default_expression.empty() ? columns.back() : nullptr);
       }
       bind_parameters(binder, definition, required);
+      if (definition.is_procedure || definition.is_javascript) return true;
       return definition.columns.empty() ? bind_scalar_body(binder, definition, columns) != nullptr
                                         : bind_table_body(binder, definition, columns) != nullptr;
     });

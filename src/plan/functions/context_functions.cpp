@@ -91,7 +91,7 @@ void add_context_functions(FunctionRegistry& functions) {
   add("CURRENT_SCHEMA", [](FunctionCall& call) { return name_of(call, call.environment.location.schema); });
   add("CURRENT_WAREHOUSE", [](FunctionCall& call) { return name_of(call, call.environment.warehouse); });
   add("CURRENT_SESSION", [](FunctionCall& call) { return nullable_text(std::to_string(call.environment.session)); });
-  add("CURRENT_USER", [](FunctionCall& call) { return name_of(call, call.environment.principal.user); });
+  add("CURRENT_USER", [](FunctionCall& call) { return name_of(call, call.environment.principal.person()); });
   add("CURRENT_ROLE", [](FunctionCall& call) { return name_of(call, call.environment.session_rights->role()); });
   add("CURRENT_AVAILABLE_ROLES", available_roles);
   add("CURRENT_SECONDARY_ROLES", secondary_roles);

@@ -118,7 +118,7 @@ RowSourcePtr query_history_by_session(const Arguments& arguments) {
 
 RowSourcePtr query_history_by_user(const Arguments& arguments) {
   const std::string user = name_argument(
-      arguments, "USER_NAME", arguments.binder.environment.name_of(arguments.binder.environment.principal.user));
+      arguments, "USER_NAME", arguments.binder.environment.name_of(arguments.binder.environment.principal.person()));
   return history(arguments, [&](const QueryRecord& record) { return record.user == user; });
 }
 

@@ -345,13 +345,13 @@ ViewColumn of_result(std::string name, Value (*value)(const SqlType&)) {
           [value](const Subject& subject) { return value(subject.object->as<FunctionDefinition>().result); }, kNumber};
 }
 
-Columns functions() {
+// What FUNCTIONS and PROCEDURES start with, and then `rest`.
+Columns routines(const std::string& kind, const Columns& rest) {
   using Function = FunctionDefinition;
   using Type = const SqlType&;
-  const Value no = text("NO");
-  return named(
-      "FUNCTION",
-      {owner("FUNCTION_OWNER"),
+  Columns columns = named(
+      kind,
+      {owner(kind + "_OWNER"),
        from<Function>("ARGUMENT_SIGNATURE",
                       [](const Function& function) { return text(parameter_list(function.parameters)); }),
        from<Function>("DATA_TYPE", [](const Function& function) { return text(result_text(function)); }),
@@ -360,9 +360,24 @@ Columns functions() {
        of_result("NUMERIC_PRECISION", [](Type type) { return integer_if(type.is(TypeId::Number), type.precision); }),
        of_result("NUMERIC_PRECISION_RADIX", [](Type type) { return integer_if(type.is(TypeId::Number), 10); }),
        of_result("NUMERIC_SCALE", [](Type type) { return integer_if(type.is(TypeId::Number), type.scale); }),
-       fixed("FUNCTION_LANGUAGE", text("SQL")),
-       from<Function>("FUNCTION_DEFINITION", [](const Function& function) { return text(function.body); }),
-       from<Function>("VOLATILITY", [](const Function& function) { return text(volatility_of(function)); }),
+       from<Function>(kind + "_LANGUAGE", [](const Function& function) { return text(language_of(function)); }),
+       from<Function>(kind + "_DEFINITION", [](const Function& function) { return text(function.body); })});
+  columns.insert(columns.end(), rest.begin(), rest.end());
+  return columns;
+}
+
+Columns procedures() {
+  return routines("PROCEDURE",
+                  {created(), last_altered(), comment(), null("EXTERNAL_ACCESS_INTEGRATIONS"), null("SECRETS"),
+                   null("RUNTIME_VERSION"), null("PACKAGES"), null("INSTALLED_PACKAGES"), null("ARTIFACT_REPOSITORY")});
+}
+
+Columns functions() {
+  using Function = FunctionDefinition;
+  const Value no = text("NO");
+  return routines(
+      "FUNCTION",
+      {from<Function>("VOLATILITY", [](const Function& function) { return text(volatility_of(function)); }),
        from<Function>("IS_NULL_CALL", [](const Function& function) { return yes_or_no(!function.null_on_null_input); }),
        from<Function>("IS_SECURE", [](const Function& function) { return yes_or_no(function.secure); }),
        created(),
@@ -400,6 +415,7 @@ const std::map<std::string, ViewLayout>& view_layouts() {
       {"EXTERNAL_TABLES", {{ExternalTable}, external_tables()}},
       {"FILE_FORMATS", {{FileFormat}, file_formats()}},
       {"FUNCTIONS", {{Function}, functions()}},
+      {"PROCEDURES", {{Procedure}, procedures()}},
       {"SCHEMATA", {{Schema}, schemata()}},
       {"SEQUENCES", {{Sequence}, sequences()}},
       {"STAGES", {{Stage}, stages()}},

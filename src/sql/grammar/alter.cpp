@@ -1,4 +1,5 @@
 // ALTER, COMMENT and DROP.
+#include "sql/grammar/functions.h"
 #include "sql/grammar/statements.h"
 #include "sql/grammar/users.h"
 
@@ -17,7 +18,7 @@ Options read_secure(TokenCursor& in) {
 }
 
 Statement read_set(TokenCursor& in, Target target) {
-  const bool may_be_secure = target.kind == ObjectKind::View || target.kind == ObjectKind::Function;
+  const bool may_be_secure = target.kind == ObjectKind::View || is_routine(target.kind);
   const bool secure = may_be_secure && in.at("SECURE") && !in.at("SECURE =");
   return ast::SetOptions{std::move(target), secure ? read_secure(in) : read_some_options(in)};
 }
@@ -140,6 +141,8 @@ Statement read_action(TokenCursor& in, Target target) {
     in.accept("DISABLE MANAGED ACCESS");
     return ast::SetOptions{std::move(target), {boolean_option("MANAGED_ACCESS", enable, span)}};
   }
+  if (target.kind == ObjectKind::Procedure && in.at("EXECUTE AS"))
+    return ast::SetOptions{std::move(target), {read_execute_as(in)}};
   refuse_missing_actions(in);
   if (in.accept("RENAME TO")) return ast::Rename{std::move(target), read_object_name(in)};
   if (in.accept("UNSET")) return ast::UnsetOptions{std::move(target), read_option_names(in)};

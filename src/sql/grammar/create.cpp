@@ -47,9 +47,9 @@ void check_modifiers(const TokenCursor& in, const Modifiers& modifiers, ObjectKi
     const std::string object = ascii_upper(kind_name(kind));
     throw syntax_error("CREATE " + object + " does not take " + ascii_upper(in.text_of(*word)), *word);
   };
-  check(modifiers.secure, kind == ObjectKind::Function || kind == ObjectKind::View);
+  check(modifiers.secure, is_routine(kind) || kind == ObjectKind::View);
   check(modifiers.temporary, kind == ObjectKind::Table || kind == ObjectKind::View || kind == ObjectKind::Stage ||
-                                 kind == ObjectKind::FileFormat || kind == ObjectKind::Function);
+                                 kind == ObjectKind::FileFormat || is_routine(kind));
   check(modifiers.transient, kind == ObjectKind::Database || kind == ObjectKind::Schema || kind == ObjectKind::Table);
   if (modifiers.temporary && modifiers.transient) {
     throw syntax_error("a table is either TEMPORARY or TRANSIENT", *modifiers.transient);
@@ -142,8 +142,8 @@ ast::CreateExternalTable read_external_table(TokenCursor& in, ast::CreateHead he
 
 // It may stand among the clauses of any kind, and those rules step over it.
 bool copy_grants_lies_ahead(TokenCursor in) {
-  while (!in.at_statement_end() && !in.at("COPY GRANTS")) in = in.ahead();
-  return !in.at_statement_end();
+  while (!in.at_statement_end() && !in.at_any({"COPY GRANTS", "AS BEGIN", "AS DECLARE"})) in = in.ahead();
+  return in.at("COPY GRANTS");
 }
 
 ast::CreateObject read_managed_schema(TokenCursor& in, ast::CreateHead head) {
@@ -174,7 +174,7 @@ ast::Statement read_create(TokenCursor& in) {
   in.refuse_any({"CLONE", "FROM SHARE", "FROM LISTING", "AS REPLICA OF"});
 
   if (head.kind == ObjectKind::View) return read_view(in, std::move(head), modifiers.secure.has_value());
-  if (head.kind == ObjectKind::Function) return read_create_function(in, std::move(head), modifiers.secure.has_value());
+  if (is_routine(head.kind)) return read_create_function(in, std::move(head), modifiers.secure.has_value());
   if (head.kind == ObjectKind::ExternalTable) return read_external_table(in, std::move(head));
   if (head.kind == ObjectKind::Sequence) return ast::CreateObject{std::move(head), read_sequence_options(in)};
   return ast::CreateObject{std::move(head), read_options(in)};

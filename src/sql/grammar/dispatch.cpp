@@ -17,6 +17,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"ALTER SESSION", read_alter_session},
     {"ALTER", read_alter},
     {"BEGIN", read_begin},
+    {"CALL", read_procedure_call},
     {"COMMENT", read_comment},
     {"COMMIT", read_commit},
     {"COPY FILES", read_copy_files},
@@ -26,6 +27,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"DESC", read_describe},
     {"DESCRIBE", read_describe},
     {"DROP", read_drop},
+    {"EXECUTE IMMEDIATE", read_execute_immediate},
     {"EXPLAIN", read_explain},
     {"GET", read_get},
     {"GRANT", read_grant},
@@ -52,14 +54,17 @@ constexpr auto kFamilies = std::to_array<Family>({
 });
 
 void refuse_missing_families(const TokenCursor& in) {
-  in.refuse_any({"ALTER SESSION POLICY", "CALL", "DECLARE", "EXECUTE IMMEDIATE", "EXECUTE TASK", "EXECUTE", "UNDROP"});
+  in.refuse_any({"ALTER SESSION POLICY", "EXECUTE TASK", "UNDROP"});
+  if (!in.at("EXECUTE IMMEDIATE")) in.refuse_any({"EXECUTE"});
+  if (in.at("WITH") && in.ahead(2).at("AS PROCEDURE")) in.refuse("anonymous procedures");
 }
 
 }  // namespace
 
 ast::Statement read_statement(TokenCursor& in) {
-  if (at_query(in) || in.at("(")) return ast::RunQuery{read_query(in)};
   refuse_missing_families(in);
+  if (at_query(in) || in.at("(")) return ast::RunQuery{read_query(in)};
+  if (at_block(in)) return ast::RunBlock{read_block(in)};
   for (const Family& family : kFamilies) {
     if (in.accept(family.first_words)) return family.read_rest(in);
   }

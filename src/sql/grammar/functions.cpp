@@ -1,6 +1,7 @@
 #include "sql/grammar/functions.h"
 
 #include "base/text.h"
+#include "sql/grammar/statements.h"
 
 namespace tarn::syntax {
 namespace {
@@ -8,7 +9,10 @@ namespace {
 ast::FunctionParameter read_typed_name(TokenCursor& in) { return {read_identifier(in), read_type(in)}; }
 
 ast::FunctionParameter read_parameter(TokenCursor& in) {
-  ast::FunctionParameter parameter = read_typed_name(in);
+  ast::FunctionParameter parameter{read_identifier(in)};
+  in.refuse_any({"OUT", "OUTPUT"}, "arguments that are");
+  in.accept_any({"IN", "INPUT"});
+  parameter.type = read_type(in);
   if (!in.accept("DEFAULT")) return parameter;
   const std::uint32_t begin = in.position();
   read_expression(in);
@@ -18,6 +22,7 @@ ast::FunctionParameter read_parameter(TokenCursor& in) {
 
 void read_result(TokenCursor& in, ast::CreateFunction& function) {
   in.expect("RETURNS");
+  if (function.head.kind == ObjectKind::Procedure && in.accept("TABLE ( )")) return;
   if (in.at("TABLE ( )")) in.refuse("RETURNS TABLE with no columns");
   if (in.accept("TABLE")) {
     function.columns = read_enclosed_list(in, read_typed_name);
@@ -26,16 +31,23 @@ void read_result(TokenCursor& in, ast::CreateFunction& function) {
   }
 }
 
-void read_language(TokenCursor& in) {
-  if (in.accept("SQL")) return;
-  if (!in.at_any({"JAVA", "JAVASCRIPT", "PYTHON", "SCALA"})) in.fail("SQL");
-  in.refuse("LANGUAGE " + ascii_upper(in.token().text));
+Option word_option(std::string name, TokenCursor& in) {
+  const SourceSpan span = in.span();
+  return {std::move(name), OptionValue{.kind = OptionValue::Kind::String, .text = ascii_upper(in.advance().text)},
+          span};
+}
+
+Option read_language(TokenCursor& in) {
+  in.refuse_any({"JAVA", "PYTHON", "SCALA"}, "LANGUAGE");
+  if (!in.at_any({"SQL", "JAVASCRIPT"})) in.fail("SQL or JAVASCRIPT");
+  return word_option("LANGUAGE", in);
 }
 
 void read_clause(TokenCursor& in, OptionList& options) {
   const std::uint32_t begin = in.position();
   const auto set = [&](const char* name, bool value) { options.add(boolean_option(name, value, in.span_from(begin))); };
-  if (in.accept("LANGUAGE")) return read_language(in);
+  if (in.accept("LANGUAGE")) return options.add(read_language(in));
+  if (in.at("EXECUTE AS")) return options.add(read_execute_as(in));
   if (in.accept("NOT NULL")) return set("NOT_NULL", true);
   if (in.accept("NULL")) return set("NOT_NULL", false);
   if (in.accept_any({"STRICT", "RETURNS NULL ON NULL INPUT"})) return set("STRICT", true);
@@ -58,8 +70,21 @@ ast::CreateFunction read_create_function(TokenCursor& in, ast::CreateHead head, 
   while (!in.accept("AS")) read_clause(in, options);
   function.options = options.take();
   function.body_span = in.span();
-  function.body = read_string(in);
+  if (function.head.kind == ObjectKind::Procedure && at_block(in)) {
+    read_block(in);
+    function.body_span = in.span_from(function.body_span.begin);
+    function.body = in.text_of(function.body_span);
+  } else {
+    function.body = read_string(in);
+  }
   return function;
+}
+
+Option read_execute_as(TokenCursor& in) {
+  in.expect("EXECUTE AS");
+  in.refuse_any({"RESTRICTED CALLER"}, "EXECUTE AS");
+  if (!in.at_any({"OWNER", "CALLER"})) in.fail("OWNER or CALLER");
+  return word_option("EXECUTE_AS", in);
 }
 
 std::vector<ast::TypeName> read_argument_types(TokenCursor& in) {

@@ -9,5 +9,7 @@ namespace tarn::syntax {
 ast::CreateFunction read_create_function(TokenCursor& in, ast::CreateHead head, bool secure);
 // (NUMBER, VARCHAR)
 std::vector<ast::TypeName> read_argument_types(TokenCursor& in);
+// EXECUTE AS OWNER | CALLER
+Option read_execute_as(TokenCursor& in);
 
 }  // namespace tarn::syntax

@@ -18,6 +18,7 @@ constexpr auto kKinds = std::to_array<std::pair<std::string_view, ObjectKind>>({
     {"STAGE", ObjectKind::Stage},
     {"SEQUENCE", ObjectKind::Sequence},
     {"FUNCTION", ObjectKind::Function},
+    {"PROCEDURE", ObjectKind::Procedure},
     {"INTEGRATION", ObjectKind::Integration},
 });
 
@@ -59,7 +60,6 @@ constexpr auto kMissingKinds = std::to_array<std::string_view>({"ACCOUNT",
                                                                 "NOTEBOOK",
                                                                 "PASSWORD POLICY",
                                                                 "PIPE",
-                                                                "PROCEDURE",
                                                                 "PROJECTION POLICY",
                                                                 "RECURSIVE VIEW",
                                                                 "REPLICATION GROUP",
@@ -126,7 +126,7 @@ ast::Target read_target(TokenCursor& in, ObjectKind kind, bool if_exists, ast::I
   const std::uint32_t begin = in.position();
   ObjectName name = read_object_name(in);
   ast::Target target{kind, std::move(name), if_exists, in.span_from(begin), {}, category};
-  if (kind == ObjectKind::Function) target.argument_types = read_argument_types(in);
+  if (is_routine(kind)) target.argument_types = read_argument_types(in);
   return target;
 }
 

@@ -97,7 +97,8 @@ ast::Statement read_show(TokenCursor& in) {
   // The terse listing of functions is the one without the built-in ones.
   if (in.accept("USER FUNCTIONS")) return ast::ShowObjects{ObjectKind::Function, read_filter(in, true, false)};
   if (terse) in.refuse_any({"FUNCTIONS"}, "SHOW TERSE");
-  in.refuse_any({"LOCKS", "REGIONS", "USER PROCEDURES"}, "SHOW");
+  if (in.accept("USER PROCEDURES")) return ast::ShowObjects{ObjectKind::Procedure, read_filter(in, false, false)};
+  in.refuse_any({"LOCKS", "REGIONS"}, "SHOW");
   const ast::IntegrationCategory category = accept_integration_category(in);
   return ast::ShowObjects{read_plural_object_kind(in, "SHOW"), read_filter(in, terse, false), category};
 }

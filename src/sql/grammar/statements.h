@@ -40,6 +40,14 @@ ast::Statement read_merge(TokenCursor& in);
 ast::Statement read_truncate(TokenCursor& in);
 ast::Statement read_update(TokenCursor& in);
 
+// blocks.cpp
+bool at_block(const TokenCursor& in);
+std::shared_ptr<const ast::script::Block> read_block(TokenCursor& in);
+
+// procedure_calls.cpp
+ast::Statement read_execute_immediate(TokenCursor& in);
+ast::Statement read_procedure_call(TokenCursor& in);
+
 // transactions.cpp
 ast::Statement read_begin(TokenCursor& in);
 ast::Statement read_commit(TokenCursor& in);

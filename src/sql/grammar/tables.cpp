@@ -111,9 +111,22 @@ OpenTable read_source(TokenCursor& in) {
   return read_named_table(in);
 }
 
+ast::Argument read_point_in_time(TokenCursor& in) {
+  in.expect("AT (");
+  in.refuse_any({"STATEMENT", "STREAM"}, "AT with");
+  if (!in.at_any({"VERSION", "TIMESTAMP", "OFFSET"})) in.fail("VERSION, TIMESTAMP or OFFSET");
+  ast::Argument point{read_any_identifier(in).text()};
+  in.expect("=>");
+  point.value = read_expression(in);
+  in.expect(")");
+  return point;
+}
+
 OpenTable read_table(TokenCursor& in) {
   const std::uint32_t begin = in.position();
   OpenTable table = read_source(in);
+  if (auto* named = std::get_if<ast::NamedTable>(&table->node); named != nullptr && in.at("AT ("))
+    named->at = read_point_in_time(in);
   table->span = in.span_from(begin);
   accept_alias(in, *table);
   while (at_table_clause(in)) {

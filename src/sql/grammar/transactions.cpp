@@ -6,9 +6,7 @@ namespace tarn::syntax {
 using Step = ast::Transaction::Step;
 
 ast::Statement read_begin(TokenCursor& in) {
-  if (!in.accept_any({"WORK", "TRANSACTION"}) && !in.at("NAME") && !in.at_statement_end()) {
-    in.refuse("Snowflake Scripting blocks");
-  }
+  in.accept_any({"WORK", "TRANSACTION"});
   return read_start_transaction(in);
 }
 

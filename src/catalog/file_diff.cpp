@@ -1,4 +1,4 @@
-#include "commands/file_diff.h"
+#include "catalog/file_diff.h"
 
 #include <algorithm>
 

@@ -1,0 +1,40 @@
+// What the log says about one data file, in the form that the registry stores: an ARRAY of its partition values, its
+// statistics and its deletion vector. The first two are keyed by physical names, so they outlast a renamed column.
+#pragma once
+
+#include "formats/delta/deletion_vector.h"
+#include "formats/delta/schema.h"
+
+namespace tarn::delta {
+
+// Of the values of one column in one file. A bound is NULL if it is not known.
+struct ColumnRange {
+  Value least;
+  Value most;
+  bool may_have_nulls = true;
+  bool may_have_values = true;
+};
+
+// Borrows the bytes.
+class FileFacts {
+ public:
+  // `partition_values` have their columns' types.
+  static std::string encode(VariantView partition_values, VariantView statistics,
+                            const std::optional<DeletionVector>& vector);
+  explicit FileFacts(std::string_view encoded) : facts_(encoded) {}
+
+  VariantView partition_values() const { return facts_.at(0); }
+  VariantView partition_value(const Field& column) const { return partition_values().get(column.physical_name); }
+  VariantView statistics() const { return facts_.at(1); }
+  std::optional<DeletionVector> deletion_vector() const;
+  // As values of the column's type. It is never narrower than the truth, whatever writers round or cut.
+  ColumnRange range_of(const Field& column) const;
+
+ private:
+  VariantView facts_;
+};
+
+// An OBJECT of the typed values that an action's `partitionValues` spell. Throws SqlError.
+std::string typed_partition_values(VariantView written, const Schema& schema);
+
+}  // namespace tarn::delta
