@@ -99,4 +99,7 @@ lint_drivers() (
   use_node_modules
   cd "$drivers_source/node" || exit
   node "$NODE_PATH/.bin/eslint" --max-warnings 0
+  # ESLint reads only files under the current folder.
+  cd "$root/src/javascript/worker" || exit
+  node "$NODE_PATH/.bin/eslint" --max-warnings 0 --config "$drivers_source/node/eslint.config.js" runtime.js
 )

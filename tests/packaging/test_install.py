@@ -60,6 +60,14 @@ def test_orc_and_time_zones_use_only_the_package_and_glibc(install, tmp_path):
     assert (folder / "zoneinfo/Asia/Kathmandu").read_bytes().startswith(b"TZif")
 
 
+def test_javascript_runs_in_the_sessions_time_zone(install, tmp_path):
+    command, _ = install
+    script = """ALTER SESSION SET TIMEZONE = 'Asia/Kathmandu';
+        CREATE FUNCTION f() RETURNS VARCHAR LANGUAGE JAVASCRIPT AS 'return new Date(1e12).getTimezoneOffset()';
+        SELECT f() AS minutes"""
+    assert run(command, "sql", "--format", "csv", "-q", script, env={}, cwd=tmp_path).stdout.endswith("MINUTES\n-345\n")
+
+
 @pytest.mark.parametrize(
     ("plugin", "url"),
     [
@@ -119,7 +127,7 @@ def test_the_shell_finds_the_systems_terminal_descriptions(tarball_folder, tmp_p
 
 def test_the_wheels_tag_is_the_newest_glibc_that_a_symbol_needs(packages, wheel_environment):
     folder = wheel_environment.site_packages / "tarn/program"
-    files = [folder / "tarn", *folder.glob("tarn-*.so"), *folder.glob("lib/*")]
+    files = [folder / "tarn", folder / "tarn-js", *folder.glob("tarn-*.so"), *folder.glob("lib/*")]
     symbols = run(PREFIX / "bin/x86_64-conda-linux-gnu-objdump", "--dynamic-syms", *files).stdout
     newest = max(map(int, re.findall(r"GLIBC_2\.(\d+)", symbols)))
     assert packages[".whl"].name.endswith(f"-py3-none-manylinux_2_{newest}_x86_64.whl")
@@ -140,12 +148,14 @@ def test_the_wheels_tag_is_the_newest_glibc_that_a_symbol_needs(packages, wheel_
         ("libgrpc", "Apache License"),
         ("cli11", "University of Cincinnati"),
         ("cpp-httplib", "yhirose"),
+        ("croaring", "The CRoaring project"),
         ("fast_float", "The fast_float authors"),
         ("jwt-cpp", "Dominik Thalhammer"),
         ("nlohmann_json", "Niels Lohmann"),
         ("libstdcxx", "GCC RUNTIME LIBRARY EXCEPTION"),
         ("libstdcxx", "GNU GENERAL PUBLIC LICENSE"),
         ("orc", "This product includes software developed"),
+        ("quickjs", "Fabrice Bellard"),
         ("tzdata", "public domain"),
     ],
 )

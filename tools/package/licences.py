@@ -39,14 +39,15 @@ def texts_under(folder: Path, files: Iterable[Path]) -> dict[str, bytes]:
 
 
 def included_headers(toolchain: Toolchain) -> set[Path]:
-    """Header-only libraries leave no other trace in the program."""
+    """Header-only and static libraries leave no other trace in the program."""
     records = run("ninja", "-C", toolchain.build, "-t", "deps").split("\n\n")
     # The tests' objects are under tests/.
     lines = {line for record in records if record.startswith("CMakeFiles/") for line in record.splitlines()[1:]}
     if not lines:
         raise PackageError(f"{toolchain.build} has no record of the headers that were compiled")
-    # A batch of sources is CMake's own file.
-    return {toolchain.build / line.strip() for line in lines if "/Unity/" not in line}
+    # CMake writes these from Tarn's own sources: the batches, and the text of runtime.js.
+    generated = re.compile(r"/Unity/|worker/runtime_text\.h$")
+    return {toolchain.build / line.strip() for line in lines if not generated.search(line)}
 
 
 def owners(toolchain: Toolchain, packages: dict[str, conda.Package], files: Iterable[Path]) -> list[conda.Package]:

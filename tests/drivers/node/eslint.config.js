@@ -5,8 +5,8 @@ const globals = require("globals");
 
 module.exports = [
   js.configs.recommended,
-  {
-    languageOptions: { sourceType: "commonjs", globals: globals.node },
-    rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error", strict: "error" },
-  },
+  { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error", strict: "error" } },
+  { ignores: ["runtime.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  // It runs in tarn-js, which has only the language's own globals.
+  { files: ["runtime.js"], languageOptions: { sourceType: "script" } },
 ];
