@@ -1,4 +1,4 @@
-"""Measures Tarn beside DuckDB and fakesnow, and prints Markdown tables. Fails if their answers differ."""
+"""Measures Tarn beside DuckDB, deltalake and fakesnow, and prints Markdown tables. Fails if their answers differ."""
 
 import argparse
 import os

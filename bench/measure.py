@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
@@ -39,6 +40,12 @@ def execute(command: Sequence[str]) -> Finished:
     if result.returncode != 0:
         raise BenchError(f"{command[0]} exited with {result.returncode}:\n{stderr}")
     return Finished(result.stdout, stderr, seconds)
+
+
+@cache
+def pinned_packages(name: str) -> Path:
+    """The folder in which the list tools/python/NAME.txt is installed."""
+    return Path(execute([str(ROOT / "dev"), "pip", name]).stdout.decode().strip())
 
 
 def peak_megabytes(command: Sequence[str]) -> tuple[float, bytes]:

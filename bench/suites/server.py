@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from bench.context import Context
-from bench.measure import ROOT, BenchError, execute
+from bench.measure import ROOT, BenchError, execute, pinned_packages
 from bench.report import Figure, speedup
 from bench.tarn import BINARY
 
@@ -28,7 +28,7 @@ class Running:
 
 
 def python_with(context: Context, *lists: str) -> list[str]:
-    folders = (execute([str(ROOT / "dev"), "pip", name]).stdout.decode().strip() for name in lists)
+    folders = (str(pinned_packages(name)) for name in lists)
     settings = [f"PYTHONPATH={':'.join(folders)}", f"SNOWFLAKE_HOME={context.new_folder()}", "NO_PROXY=127.0.0.1"]
     return ["env", *settings, "SNOWFLAKE_DISABLE_PLATFORM_DETECTION=true", PASSWORD, sys.executable]
 

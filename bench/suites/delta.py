@@ -1,0 +1,99 @@
+"""A Delta table with a long history, beside deltalake and DuckDB's Delta extension."""
+
+import re
+
+from bench import delta_table
+from bench.context import Context
+from bench.delta_peer import WAYS, Deltalake, Summary
+from bench.delta_table import LOG, REGIONS, ROWS_PER_COMMIT, Sales, commit_name, write_commit
+from bench.measure import ROOT, Answer, medians, pinned_packages, require_equal
+from bench.peer import VERSION, Peer
+from bench.readings import quote
+from bench.report import DUCKDB, Figure, speedup
+from bench.tarn import Lake
+
+COMMITS = 1000
+HISTORY_RATIO = 10
+MOST_GROWTH = 1.25
+HOPELESS = 3  # a way of deltalake's that takes this many times as long as its other is not run again
+REFRESHES_PER_RUN = 5  # one is so short that a slow write to disk would decide the median
+
+
+def definitions(name: str, table: Sales) -> str:
+    return f"""
+        CREATE STAGE {name} URL = {quote(f"file://{table.folder}/")};
+        CREATE EXTERNAL TABLE {name} LOCATION = @{name} TABLE_FORMAT = DELTA;"""
+
+
+def delta_scan(context: Context, table: Sales, query: Summary) -> Answer:
+    extension = pinned_packages("delta-peer") / f"duckdb_extension_delta/extensions/v{VERSION}/delta.duckdb_extension"
+    scan = query.sql(f"delta_scan({quote(str(table.folder))})")
+    return Peer(context.threads).once_open([f"LOAD {quote(str(extension))}", scan])[1]
+
+
+def against_both(context: Context, table: Sales, lake: Lake, name: str, query: Summary, target: float) -> list[Figure]:
+    """The target holds against the faster peer if it holds against each."""
+    deltalake = Deltalake(context.threads)
+    pairs: dict[str, list[tuple[Answer, Answer]]] = {peer: [] for peer in (DUCKDB, *WAYS)}
+    ways = list(WAYS)
+    for _ in range(context.runs + 1):
+        ours = lake.whole_process(query.sql("sales"))
+        pairs[DUCKDB].append((ours, delta_scan(context, table, query)))
+        answers = {way: deltalake.answer(way, table.folder, query) for way in ways}
+        least = min(answer.seconds for answer in answers.values())
+        ways = [way for way in ways if answers[way].seconds < least * HOPELESS]
+        for way in ways:
+            pairs[way].append((ours, answers[way]))
+    seconds = {peer: medians(pairs[peer]) for peer in (DUCKDB, *ways)}
+    best = min(ways, key=lambda way: seconds[way][1])
+    peer = re.findall(r"^deltalake==.+", (ROOT / "tools/python/delta.txt").read_text(), re.M)[0].replace("==", " ")
+    return [
+        speedup(name, seconds[DUCKDB], target, f"{DUCKDB} with delta"),
+        speedup(f"{name} ({best})", seconds[best], target, peer),
+    ]
+
+
+def refresh(context: Context, original: Sales) -> Figure:
+    histories = {"long_log": original.commits, "short_log": original.commits // HISTORY_RATIO}
+    count = context.runs * REFRESHES_PER_RUN + 1
+    waiting = context.new_folder()
+    setup = f"CREATE STAGE waiting URL = {quote(f'file://{waiting}/')};"
+    for name, commits in histories.items():
+        table = delta_table.with_history(context, original, commits, Deltalake(context.threads))
+        setup += definitions(name, table)
+        for index in range(count):
+            write_commit(waiting / name, commits + index, table.write_batch(original.commits + index))
+
+    # Tarn itself copies each commit into the log, so that one process runs every refresh.
+    statements = []
+    for index in range(count):
+        for name, commits in histories.items():
+            statements += [
+                f"COPY FILES INTO @{name}/{LOG}/ FROM @waiting/{name}/ FILES = ('{commit_name(commits + index)}')",
+                f"ALTER EXTERNAL TABLE {name} REFRESH",
+            ]
+    lake = Lake.create(context, setup)
+    # The rows name files and times; that each has one for every new file is what must agree.
+    refreshes = [Answer([(len(answer.rows),)], answer.seconds) for answer in lake.once_open(statements)[1::2]]
+    long, short = medians(list(zip(refreshes[::2], refreshes[1::2], strict=True)))
+    for answer in refreshes:
+        require_equal(answer.rows, [(REGIONS,)])
+    for answer in lake.once_open([f"SELECT COUNT(*) FROM {name}" for name in histories]):
+        require_equal(answer.rows, [((original.commits + count) * ROWS_PER_COMMIT,)])
+
+    name = f"Refresh after one more commit, with {original.commits:,} before it"
+    target, peer = f"at most {MOST_GROWTH:g} times as long", f"Tarn, with {histories['short_log']:,} commits"
+    return Figure(name, "ms", long * 1000, short * 1000, target, long <= short * MOST_GROWTH, peer)
+
+
+def run(context: Context) -> list[Figure]:
+    table = delta_table.generate(context, max(context.scaled(COMMITS), HISTORY_RATIO), Deltalake(context.threads))
+    lake = Lake.create(context, definitions("sales", table))
+    size = f"{table.commits:,} commits and {table.commits * REGIONS:,} files"
+    first_id = table.commits // 2 * ROWS_PER_COMMIT
+    few = Summary(range(first_id, first_id + ROWS_PER_COMMIT // 2))
+    return [
+        *against_both(context, table, lake, f"A range of ids in a Delta table of {size}", few, target=3),
+        *against_both(context, table, lake, "A full scan of that table", Summary(), target=1),
+        refresh(context, table),
+    ]
