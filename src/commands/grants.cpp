@@ -206,6 +206,9 @@ class GrantChange {
   }
 
   void move_ownership(CatalogObject object) {
+    // Procedures trust a temporary object by its owner, who must therefore be who made it.
+    if (object.session && statement_.reach != Statement::Reach::One) return;
+    if (object.session) throw errors::unsupported("transferring the ownership of a temporary object");
     if (!object.owner) throw invalid_grant("a system role has no owner");
     if (!controls_grants(rights(), object, snapshot()))
       throw plan::insufficient_privileges(object, snapshot(), "its ownership or MANAGE GRANTS");

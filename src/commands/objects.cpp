@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "commands/current_objects.h"
 #include "commands/ddl.h"
+#include "commands/delta_registration.h"
 #include "commands/functions.h"
 #include "commands/integrations.h"
 #include "commands/results.h"
@@ -81,6 +82,8 @@ void apply(const Command& command, CatalogObject& object, const Options& written
       [&](IntegrationDefinition& integration) { alter_integration(integration, options); },
       [&](ExternalTableDefinition& table) {
         set_switch("AUTO_REFRESH", table.auto_refresh);
+        if (table.auto_refresh == true && command.settings().strict)
+          refuse_on_delta(table, "AUTO_REFRESH, under SNOWFLAKE_STRICT,");
         if (table.auto_refresh == true && table.user_specified_partitions) {
           throw errors::unsupported("AUTO_REFRESH with user-specified partitions");
         }

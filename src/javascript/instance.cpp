@@ -17,7 +17,8 @@ std::string definition_of(const Routine& routine, bool is_procedure) {
       fmt::format(R"({{"isProcedure":{},"result":"{}","parameters":[)", is_procedure, routine.result.name());
   for (const ColumnInfo& parameter : routine.parameters)
     append_json_string(json += json.ends_with('[') ? "" : ",", parameter.name);
-  append_json_string(json += R"(],"body":)", routine.body);
+  append_json_string(json += R"(],"name":)", routine.name);
+  append_json_string(json += R"(,"body":)", routine.body);
   return json + "}";
 }
 

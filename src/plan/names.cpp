@@ -51,8 +51,9 @@ Names::Names(const Environment& environment, const CatalogSnapshot& snapshot)
 
 ObjectPtr Names::child(ObjectId parent, ObjectKind kind, const Identifier& name, const std::string& signature) const {
   ObjectPtr object = snapshot_.find(parent, kind, name, session_, signature);
-  // Nor must the caller's for what another role's procedure uses.
-  if (object && object->session && is_in_owners_procedure_ && !rights_->includes(*object->owner))
+  // Nor, in a procedure, what was made with fewer rights than its owner has.
+  if (object && object->session && is_in_owners_procedure_ &&
+      !is_granted_role(*object->owner, rights_->role(), snapshot_))
     object = snapshot_.find(parent, kind, name, std::nullopt, signature);
   return object && rights_->can_see(*object) ? object : nullptr;
 }
@@ -116,7 +117,10 @@ bool is_listed(const CatalogObject& object, const Environment& environment) {
 bool hides_its_text(const CatalogObject& object, const Rights& rights) {
   const auto* view = std::get_if<ViewDefinition>(&object.definition);
   const auto* function = std::get_if<FunctionDefinition>(&object.definition);
-  return ((view != nullptr && view->secure) || (function != nullptr && function->secure)) && !rights.owns(object);
+  const bool is_private = function != nullptr
+                              ? function->secure || (function->is_procedure && !function->runs_as_caller)
+                              : view != nullptr && view->secure;
+  return is_private && !rights.owns(object);
 }
 
 ObjectPtr without_hidden_text(const ObjectPtr& object, const Rights& rights) {

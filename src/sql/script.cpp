@@ -64,9 +64,9 @@ class BlockTracker {
   bool ends_block(const Token& end) const {
     const Token next = token_after(end, text_);
     if (is_any_of(next, {"IF", "FOR", "WHILE", "LOOP", "REPEAT"})) return false;
-    // The second is for a last step that lacks its semicolon.
-    return is_any_of(previous_, {";", "BEGIN"}) ||
-           (next.text == ";" && previous_.kind != TokenKind::Word && previous_.text != ",");
+    if (is_any_of(previous_, {";", "BEGIN"})) return true;
+    // The last step lacks its semicolon.
+    return next.text == ";" && (previous_.kind == TokenKind::Number || previous_.kind == TokenKind::String);
   }
 
   std::string_view text_;

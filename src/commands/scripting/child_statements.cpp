@@ -19,7 +19,7 @@ namespace {
 constexpr int kMostNestedCalls = 64;
 constexpr std::size_t kMostWarnings = 100;
 
-void require_allowed_in_call(const SessionState& session, const StatementType& type) {
+void require_allowed_in_call(const SessionState& session, const ast::Statement& statement, const StatementType& type) {
   using enum StatementClass;
   if (type.kind == Put || type.kind == Get) throw errors::unsupported("PUT and GET within another statement");
   if (session.principal.caller && (type.kind == Use || type.kind == Session)) {
@@ -30,7 +30,10 @@ void require_allowed_in_call(const SessionState& session, const StatementType& t
   if (!session.is_callers_transaction) return;
   if (type.name == "BEGIN_TRANSACTION")
     throw errors::unsupported("a procedure's own transaction while its caller has one open");
-  if (type.kind == Transaction || type.kind == Definition) {
+  const auto* parameters = std::get_if<ast::SetParameters>(&statement);
+  const bool sets_autocommit =
+      parameters != nullptr && std::ranges::contains(parameters->options, "AUTOCOMMIT", &Option::name);
+  if (type.kind == Transaction || type.kind == Definition || sets_autocommit) {
     throw SqlError({90230, "25000"},
                    fmt::format("Modifying a transaction that has started at a different scope is not allowed: {} "
                                "would end the transaction of the procedure's caller.",
@@ -46,7 +49,7 @@ StatementResult execute_child(SessionState& session, ParsedStatement& parsed, pl
   parse(parsed, session.variables);
   const StatementType type = type_of(parsed.statement);
   outcome.type = type.name;
-  require_allowed_in_call(session, type);
+  require_allowed_in_call(session, parsed.statement, type);
   const auto finish = [&](bool has_failed) {
     --session.call_depth;
     after_statement(session, has_failed);

@@ -83,11 +83,12 @@ class Interpreter {
   }
 
   Flow dispatch(const Raised& raised, Frame& origin) {
-    for (Frame* frame = &origin; frame != nullptr; frame = frame->outer) {
-      if (frame->handlers == nullptr) continue;
+    for (Frame *frame = &origin, *inner = frame; frame != nullptr; inner = std::exchange(frame, frame->outer)) {
+      // A block's handlers do not guard one another.
+      if (frame->handlers == nullptr || inner->handled != nullptr) continue;
       for (const script::Handler& handler : *frame->handlers) {
         if (!handles(handler, raised, *frame->outer)) continue;
-        if (handler.continues) return run_handler(handler, raised, *frame->outer);
+        if (handler.continues) return run_handler(handler, raised, *frame);
         raised_ = raised;
         return {Flow::Kind::Unwind, frame, &handler};
       }
@@ -96,9 +97,9 @@ class Interpreter {
     return {Flow::Kind::Unwind};
   }
 
-  // It sees what its block declared, but not what LET did; and its own block's handlers do not guard it.
-  Flow run_handler(const script::Handler& handler, const Raised& raised, Frame& declarations) {
-    Frame frame{.outer = &declarations, .handled = &raised};
+  // Only a CONTINUE handler's `scope` has what LET declared.
+  Flow run_handler(const script::Handler& handler, const Raised& raised, Frame& scope) {
+    Frame frame{.outer = &scope, .handled = &raised};
     return run_steps(handler.steps, frame);
   }
 

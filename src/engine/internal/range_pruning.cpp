@@ -99,12 +99,15 @@ class RangeTests {
       for (std::size_t i = 1; i < filter.children.size(); ++i) items.push_back(filter.children[i].get());
       return compared(*filter.children[0], ExpressionType::COMPARE_EQUAL, items);
     }
-    if (type != ExpressionType::OPERATOR_IS_NULL && type != ExpressionType::OPERATOR_IS_NOT_NULL) return nullptr;
-    const std::optional<RangedColumn> column = column_of(*filter.children[0]);
+    const bool is_negated = type == ExpressionType::OPERATOR_NOT;
+    const duckdb::Expression& test = is_negated ? *filter.children[0] : static_cast<const duckdb::Expression&>(filter);
+    const bool is_null = test.GetExpressionType() == ExpressionType::OPERATOR_IS_NULL;
+    if (!is_null && test.GetExpressionType() != ExpressionType::OPERATOR_IS_NOT_NULL) return nullptr;
+    const std::optional<RangedColumn> column = column_of(*test.Cast<duckdb::BoundOperatorExpression>().children[0]);
     if (!column) return nullptr;
-    return [source = column->source, type](const delta::FileFacts& file) {
+    return [source = column->source, wants_null = is_null != is_negated](const delta::FileFacts& file) {
       const delta::ColumnRange range = file.range_of(*source);
-      return type == ExpressionType::OPERATOR_IS_NULL ? range.may_have_nulls : range.may_have_values;
+      return wants_null ? range.may_have_nulls : range.may_have_values;
     };
   }
 

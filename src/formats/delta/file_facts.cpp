@@ -66,6 +66,7 @@ std::string FileFacts::encode(VariantView partition_values, VariantView statisti
     for (const std::string* text : {&vector->id, &vector->file.key, &vector->file.etag}) out.add_string(*text);
     for (const std::uint64_t count : {vector->file.size, vector->offset, vector->size, vector->row_count})
       out.add_decimal({count, 0});
+    out.add_decimal({vector->file.modified_nanos, 0});
     out.end_array();
   }
   out.end_array();
@@ -77,8 +78,8 @@ std::optional<DeletionVector> FileFacts::deletion_vector() const {
   if (stored.is_sql_null()) return std::nullopt;
   const auto text = [&](int index) { return std::string(stored.at(index).text()); };
   const auto count = [&](int index) { return static_cast<std::uint64_t>(stored.at(index).decimal().unscaled); };
-  return DeletionVector{text(0), ObjectInfo{.key = text(1), .size = count(3), .etag = text(2)}, count(4), count(5),
-                        count(6)};
+  const auto modified = static_cast<std::int64_t>(stored.at(7).decimal().unscaled);
+  return DeletionVector{text(0), ObjectInfo{text(1), count(3), modified, text(2)}, count(4), count(5), count(6)};
 }
 
 ColumnRange FileFacts::range_of(const Field& column) const {

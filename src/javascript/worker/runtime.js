@@ -26,20 +26,21 @@
     }
   }
 
-  function decode(tagged) {
-    if (!Array.isArray(tagged)) return tagged;
+  // Only a ResultSet gives an SfDate.
+  function decode(tagged, isArgument) {
+    if (typeof tagged !== "object" || tagged === null) return tagged;
     switch (tagged[0]) {
       case "n":
         return Number(tagged[1]);
       case "b":
         return Uint8Array.from(tagged[1].match(/../g) ?? [], (pair) => parseInt(pair, 16));
       case "t":
-        return new SfDate(tagged);
+        return isArgument ? new Date(new SfDate(tagged)) : new SfDate(tagged);
       case "a":
-        return tagged.slice(1).map(decode);
+        return tagged.slice(1).map((element) => decode(element, isArgument));
       case "o": {
         const members = [];
-        for (let i = 1; i < tagged.length; i += 2) members.push([tagged[i], decode(tagged[i + 1])]);
+        for (let i = 1; i < tagged.length; i += 2) members.push([tagged[i], decode(tagged[i + 1], isArgument)]);
         return Object.fromEntries(members);
       }
       default:
@@ -184,11 +185,11 @@
     log(level) {
       if (!/^(off|trace|debug|info|warn|error|fatal)$/i.test(level)) throw new Error(`Invalid log level: ${level}`);
     },
-    addEvent(name) {
-      if (typeof name !== "string") throw new Error("An event's name must be a string.");
+    addEvent(name, ...rest) {
+      if (typeof name !== "string" || rest.length > 1) throw new Error("addEvent takes a name and its attributes.");
     },
-    setSpanAttribute(key) {
-      if (typeof key !== "string") throw new Error("An attribute's key must be a string.");
+    setSpanAttribute(key, ...rest) {
+      if (typeof key !== "string" || rest.length !== 1) throw new Error("setSpanAttribute takes a key and a value.");
     },
   };
 
@@ -198,10 +199,18 @@
   }
 
   function failureOf(error) {
-    const isPlainObject = typeof error === "object" && error !== null && !(error instanceof Error);
+    return { message: encode(textOf(error)), line: lineOf(error) };
+  }
+
+  function textOf(error) {
     // QuickJS throws null when it has no memory left for an error.
-    const text = error === null ? "out of memory, or null was thrown" : isPlainObject ? stringify(error) : String(error);
-    return { message: encode(error?.stackTraceTxt ? String(error.message) : text), line: lineOf(error) };
+    if (error === null) return "out of memory, or null was thrown";
+    try {
+      if (error?.stackTraceTxt) return String(error.message);
+      return typeof error === "object" && !(error instanceof Error) ? stringify(error) : String(error);
+    } catch {
+      return "a value that has no text was thrown";
+    }
   }
 
   function serveCalls(routine) {
@@ -211,8 +220,10 @@
     };
     globalThis.snowflake = routine.isProcedure ? { ...telemetry, ...statements } : telemetry;
     globalThis.SfDate = SfDate;
+    // A body may call itself by its name. No reserved word has a capital.
+    const name = /^(?=.*[A-Z])[A-Za-z_$][\w$]*$/.test(routine.name) ? routine.name : "";
     // On one line, so that line numbers are those of the body.
-    const run = compile(`(function (${routine.parameters.join(", ")}) { ${routine.body}\n})`);
+    const run = compile(`(function ${name}(${routine.parameters.join(", ")}) { ${routine.body}\n})`);
     const convert = { VARCHAR: String, FLOAT: Number, BOOLEAN: Boolean }[routine.result];
     const isVariant = routine.result === "VARIANT";
     let [calls, next] = [[], 0];
@@ -223,9 +234,12 @@
       results = [];
       // In parts, since each reply starts the time limit again.
       for (let size = 0, end = now() + BATCH_MILLISECONDS; next < calls.length && size < BATCH_CHARACTERS; ) {
-        const value = run(...calls[next++].map(decode));
+        const values = calls[next++];
+        for (let i = 0; i < values.length; ++i) values[i] = decode(values[i], true);
+        const value = run.apply(undefined, values);
         const isNull = value === undefined || (value === null && !isVariant);
-        const text = stringify(encode(isNull ? undefined : convert ? convert(value) : value));
+        const tagged = encode(isNull ? undefined : convert ? convert(value) : value);
+        const text = typeof tagged === "number" ? `${tagged}` : stringify(tagged);
         results.push(text);
         size += text.length;
         if (now() > end) break;

@@ -225,7 +225,7 @@ void check_external_column(const ast::Expr& expression, const ExternalColumn& co
   if (any_node(*expr, [](const Expr& node) { return node.as<Subquery>() != nullptr; })) {
     throw errors::misplaced("subquery", "a column's expression").at(expression.span);
   }
-  if (!column.partition_index) return;
+  if (!column.partition_index || (table.delta && !binder.settings().strict)) return;
   const std::string_view source = table.user_specified_partitions ? kPartition : kFileName;
   const auto is_other_input = [&](const Expr& node) {
     const auto* reference = node.as<ColumnRef>();

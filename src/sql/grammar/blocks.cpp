@@ -68,7 +68,19 @@ class BlockReader {
     if (in_.accept("FETCH")) return read_fetch();
     if (in_.accept("CLOSE")) return script::Close{read_identifier(in_)};
     if (in_.accept("NULL")) return script::Nothing();
+    if (at_telemetry()) return read_telemetry();
     return read_sql_step(in_);
+  }
+
+  bool at_telemetry() const {
+    return in_.at_any({"SYSTEM$LOG", "SYSTEM$LOG_TRACE", "SYSTEM$LOG_DEBUG", "SYSTEM$LOG_INFO", "SYSTEM$LOG_WARN",
+                       "SYSTEM$LOG_ERROR", "SYSTEM$LOG_FATAL", "SYSTEM$ADD_EVENT", "SYSTEM$SET_SPAN_ATTRIBUTES"});
+  }
+
+  // There is no event table, and so nothing to record, as at Snowflake's default levels.
+  script::Nothing read_telemetry() {
+    read_expression_fragment(in_);
+    return {};
   }
 
   Identifier accept_name() { return in_.at_statement_end() ? Identifier() : read_identifier(in_); }

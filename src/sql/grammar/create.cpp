@@ -159,6 +159,7 @@ ast::CreateObject read_managed_schema(TokenCursor& in, ast::CreateHead head) {
 ast::Statement read_create(TokenCursor& in) {
   ast::CreateHead head{.on_conflict = read_or_clause(in)};
   const Modifiers modifiers = read_modifiers(in);
+  in.refuse_any({"PROCEDURE SCOPED TEMP", "PROCEDURE SCOPED TEMPORARY"}, "CREATE");
   head.category = accept_integration_category(in);
   head.kind = read_object_kind(in, "CREATE");
   check_modifiers(in, modifiers, head.kind);

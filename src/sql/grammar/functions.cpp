@@ -70,7 +70,8 @@ ast::CreateFunction read_create_function(TokenCursor& in, ast::CreateHead head, 
   while (!in.accept("AS")) read_clause(in, options);
   function.options = options.take();
   function.body_span = in.span();
-  if (function.head.kind == ObjectKind::Procedure && at_block(in)) {
+  if (at_block(in)) {
+    if (function.head.kind == ObjectKind::Function) in.refuse("Snowflake Scripting in a function");
     read_block(in);
     function.body_span = in.span_from(function.body_span.begin);
     function.body = in.text_of(function.body_span);

@@ -27,10 +27,14 @@ std::optional<std::size_t> read_bind(TokenCursor& in) {
   Binds& binds = in.session()->binds;
   const std::uint32_t begin = in.position();
   const bool is_question_mark = in.advance().text == "?";
-  const std::string name = is_question_mark ? std::to_string(++binds.question_marks) : ascii_upper(in.advance().text);
+  const std::string name = is_question_mark           ? std::to_string(++binds.question_marks)
+                           : in.at(TokenKind::Number) ? std::string(in.advance().text)
+                                                      : read_any_identifier(in).text();
   binds.used.insert(name);
-  const auto found =
-      std::ranges::find_if(binds.names, [&](const std::string& given) { return equals_ignoring_case(given, name); });
+  auto found = std::ranges::find(binds.names, name);
+  if (found == binds.names.end())
+    found =
+        std::ranges::find_if(binds.names, [&](const std::string& given) { return equals_ignoring_case(given, name); });
   if (found != binds.names.end()) return found - binds.names.begin();
   if (binds.may_be_missing) return std::nullopt;
   const SourceSpan span = in.span_from(begin);
@@ -50,7 +54,8 @@ TypedValue read_bound_text(TokenCursor& in) {
 
 bool at_session_value(const TokenCursor& in) {
   return in.at(TokenKind::Variable) || in.at("?") ||
-         (in.at(":") && (in.ahead().at(TokenKind::Word) || in.ahead().at(TokenKind::Number)));
+         (in.at(":") &&
+          (in.ahead().at(TokenKind::Word) || in.ahead().at(TokenKind::QuotedName) || in.ahead().at(TokenKind::Number)));
 }
 
 ast::ExprPtr read_session_value(TokenCursor& in) {
