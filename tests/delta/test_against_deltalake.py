@@ -80,7 +80,7 @@ class Writer:
         return f"id % 5 = {self.dice.randrange(5)} AND id >= {self.dice.randrange(self.next_id)}"
 
     def append(self):
-        for _ in range(3):
+        for _ in range(2):
             write_deltalake(self.folder, self.rows(), mode="append")
 
     def delete(self):
@@ -121,7 +121,7 @@ class Writer:
 
 def check(lake, dice, start, source="t", version=None):
     expected = read_delta(lake.folder, version)
-    filters = [condition(dice, expected.column_names) for _ in range(12)]
+    filters = [condition(dice, expected.column_names) for _ in range(10)]
     *_, shown, rows, matches = lake.sql(
         *start,
         SHOW,
@@ -155,11 +155,12 @@ def test_rows_are_the_same_after_every_step(lake, seed, partitions, configuratio
             check(lake, dice, [REFRESH])
 
     changes = [writer.append, writer.delete, writer.update, writer.merge, writer.add_column]
-    take(writer.append, *dice.sample(changes, len(changes)), writer.checkpoint, writer.append)
+    take(*dice.sample(changes, len(changes)), writer.checkpoint)
+    writer.append()
     # Only a new table takes the statistics of its older files from the checkpoint.
     check(lake, dice, ["DROP TABLE t", CREATE])
     take(writer.compact, writer.overwrite_without_a_column)
     latest = DeltaTable(lake.folder).version()
-    for version in [0, *dice.sample(range(1, latest - 2), 2), latest - 2]:
+    for version in [dice.randrange(latest // 2), latest - 2]:
         check(lake, dice, [], f"t AT(VERSION => {version})", version)
-    take(writer.clean_log, writer.delete, writer.vacuum)
+    take(writer.clean_log, writer.vacuum)

@@ -72,7 +72,7 @@ def test_declared_columns_prune_under_their_physical_names(lake):
     schema = metadata(ID | {"day": "date"}, ["day"], mapped=True)
     lake.table.commit(protocol("columnMapping"), schema, *map(file, (1, 2, 3)))
     create = """CREATE EXTERNAL TABLE t (id INT AS value:id::INT, day DATE AS value:day::DATE,
-        p INT AS SUBSTR(metadata$filename, 5, 1)::INT) PARTITION BY (p) LOCATION = @s/t TABLE_FORMAT = DELTA"""
+        p INT AS SUBSTR(metadata$filename, 5, 1)::INT) PARTITION BY (p, day) LOCATION = @s/t TABLE_FORMAT = DELTA"""
     filters = ["id = 2", "value:id::INT = 2", "p = 2", "day = '2024-01-02'", "DAY(value:day::DATE) = 2"]
     assert_pruned(lake, [create], dict.fromkeys(filters, [2]))
 
