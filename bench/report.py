@@ -39,7 +39,7 @@ def table_row(figure: Figure) -> str:
     theirs, ratio = "", ""
     if figure.theirs is not None:
         theirs, ratio = amount(figure.theirs, figure.unit), f"{figure.theirs / figure.ours:.2f}"
-    verdict = "met" if figure.met else "**missed**"
+    verdict = "" if not figure.target else "met" if figure.met else "**missed**"
     return f"| {figure.name} | {amount(figure.ours, figure.unit)} | {theirs} | {ratio} | {figure.target} | {verdict} |"
 
 

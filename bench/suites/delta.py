@@ -1,6 +1,7 @@
 """A Delta table with a long history, beside deltalake and DuckDB's Delta extension."""
 
 import re
+import statistics
 
 from bench import delta_table
 from bench.context import Context
@@ -37,7 +38,7 @@ def against_both(context: Context, table: Sales, lake: Lake, name: str, query: S
     pairs: dict[str, list[tuple[Answer, Answer]]] = {peer: [] for peer in (DUCKDB, *WAYS)}
     ways = list(WAYS)
     for _ in range(context.runs + 1):
-        ours = lake.whole_process(query.sql("sales"))
+        ours = lake.once_open([query.sql("sales")])[0]
         pairs[DUCKDB].append((ours, delta_scan(context, table, query)))
         answers = {way: deltalake.answer(way, table.folder, query) for way in ways}
         least = min(answer.seconds for answer in answers.values())
@@ -51,6 +52,12 @@ def against_both(context: Context, table: Sales, lake: Lake, name: str, query: S
         speedup(name, seconds[DUCKDB], target, f"{DUCKDB} with delta"),
         speedup(f"{name} ({best})", seconds[best], target, peer),
     ]
+
+
+def whole_process(context: Context, lake: Lake, query: Summary) -> Figure:
+    """For scale: the peers' times leave out their own start-up."""
+    seconds = statistics.median(lake.whole_process(query.sql("sales")).seconds for _ in range(context.runs))
+    return Figure("That range, from Tarn's start to its exit", "ms", seconds * 1000, None, "", True, f"{DUCKDB} with delta")
 
 
 def refresh(context: Context, original: Sales) -> Figure:
@@ -94,6 +101,7 @@ def run(context: Context) -> list[Figure]:
     few = Summary(range(first_id, first_id + ROWS_PER_COMMIT // 2))
     return [
         *against_both(context, table, lake, f"A range of ids in a Delta table of {size}", few, target=3),
+        whole_process(context, lake, few),
         *against_both(context, table, lake, "A full scan of that table", Summary(), target=1),
         refresh(context, table),
     ]

@@ -192,6 +192,9 @@ void CatalogTransaction::drop(ObjectId id, ObjectId heir) {
 void CatalogTransaction::forget_grantee(ObjectId grantee, ObjectId heir) {
   const std::map<ObjectId, ObjectPtr> objects = draft_.objects();
   for (const auto& [id, stored] : objects) {
+    // Procedures trust a temporary object by its owner, who must therefore be who made it.
+    if (stored->session && stored->owner == grantee && draft_.get(id)) drop(id, heir);
+    if (!draft_.get(id)) continue;
     CatalogObject object = *stored;
     std::size_t changes = std::erase_if(object.grants, [&](const Grant& grant) { return grant.grantee == grantee; });
     changes +=

@@ -70,7 +70,7 @@ class CatalogTransaction {
   ObjectPtr create(CatalogObject object);
   void update(CatalogObject object);
   // With all that it contains, its registered files, and the files of an internal stage. What a dropped role owned
-  // passes to `heir`.
+  // passes to `heir`, unless it is temporary.
   void drop(ObjectId id, ObjectId heir = kAccountAdminId);
   void register_files(ObjectId owner, const RegistryChange& change);
   void forget_files(ObjectId owner);

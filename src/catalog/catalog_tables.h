@@ -26,6 +26,14 @@ class CatalogTables {
     return run({.sql = std::move(sql), .columns = std::move(columns), .constants = std::move(values)});
   }
 
+  void stream(std::string sql, std::vector<ColumnInfo> columns, std::vector<TypedValue> values,
+              const VisitBatch& visit) {
+    ScanLog log;
+    Activity activity;
+    connection_->stream({.sql = std::move(sql), .columns = std::move(columns), .constants = std::move(values)}, log,
+                        activity, visit);
+  }
+
  private:
   RowSourcePtr run(const Program& program) {
     ScanLog log;

@@ -95,7 +95,8 @@ FileList DeltaTable::added_files(const delta::LogUpdate& update) const {
     refuse_if_strict(file.vector.has_value(), "deletion vectors");
     try {
       const std::string values = delta::typed_partition_values(view_or_null(file.partition_values), schema);
-      std::string facts = delta::FileFacts::encode(VariantView(values), view_or_null(file.statistics), file.vector);
+      const std::string ranges = delta::packed_ranges(view_or_null(file.statistics), schema);
+      std::string facts = delta::FileFacts::encode(VariantView(values), VariantView(ranges), file.vector);
       files.push_back({ObjectInfo{key}, std::move(facts)});
     } catch (const SqlError& error) {
       throw SqlError(error.kind(), fmt::format("In the partition values of the file '{}': {}", key, error.what()));
@@ -134,7 +135,7 @@ void DeltaTable::locate(FileList& files, const FileList& registered) const {
     std::optional<delta::DeletionVector> vector = facts.deletion_vector();
     if (!vector) continue;
     if (!vector->file.key.empty()) vector->file = require(vector->file.key);
-    file.partition = delta::FileFacts::encode(facts.partition_values(), facts.statistics(), vector);
+    file.partition = delta::FileFacts::encode(facts.partition_values(), facts.ranges(), vector);
     activity_.throw_if_cancelled();
     const FileEntry* known = find_file(registered, file.object.key);
     if (known == nullptr || !is_same_version(*known, file)) vector->read(*store_, file.object.key);
@@ -154,8 +155,7 @@ void DeltaTable::read_checkpoint(const ObjectInfo& file, const std::vector<std::
   }
   program.scans.push_back(std::move(scan));
   ScanLog faults;
-  connection_.run(program, faults, activity_)->for_each_batch([&](std::span<const ColumnView> cells, std::size_t rows) {
-    activity_.throw_if_cancelled();
+  connection_.stream(program, faults, activity_, [&](std::span<const ColumnView> cells, std::size_t rows) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
       for (std::size_t row = 0; row < rows; ++row) {
         const VariantView action =

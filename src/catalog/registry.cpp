@@ -56,29 +56,28 @@ std::map<ObjectId, RegistryVersion> load_versions(CatalogTables& tables) {
 }
 
 FileList load_files(CatalogTables& tables, ObjectId owner, std::int64_t version, std::int64_t added_after) {
-  const RowSourcePtr rows = tables.query(R"(
-      SELECT path, size, modified, etag, md5, partition_values, refreshed
-      FROM registry_files f JOIN registry_versions v ON v.owner = f.owner AND v.version = f.added
-      WHERE f.owner = tarn_constant(0) AND added > tarn_constant(2) AND added <= tarn_constant(1)
-        AND (removed IS NULL OR removed > tarn_constant(1)))",
-                                         {{"path", SqlType::text()},
-                                          {"size", kCounterType},
-                                          {"modified", kInstantType},
-                                          {"etag", SqlType::text()},
-                                          {"md5", SqlType::text()},
-                                          {"partition_values", SqlType::binary()},
-                                          {"refreshed", kInstantType}},
-                                         {counter(owner), counter(version), counter(added_after)});
   FileList files;
-  files.reserve(rows->row_count());
-  rows->for_each_batch([&](std::span<const ColumnView> columns, std::size_t count) {
+  const auto add_files = [&](std::span<const ColumnView> columns, std::size_t count) {
     for (std::size_t row = 0; row < count; ++row) {
       const auto text = [&](std::size_t column) { return std::string(columns[column].get<std::string_view>(row)); };
       const auto number = [&](std::size_t column) { return static_cast<std::int64_t>(columns[column].integer(row)); };
       files.push_back({ObjectInfo{text(0), static_cast<std::uint64_t>(number(1)), number(2), text(3), text(4)}, text(5),
                        number(6)});
     }
-  });
+  };
+  tables.stream(R"(
+      SELECT path, size, modified, etag, md5, partition_values, refreshed
+      FROM registry_files f JOIN registry_versions v ON v.owner = f.owner AND v.version = f.added
+      WHERE f.owner = tarn_constant(0) AND added > tarn_constant(2) AND added <= tarn_constant(1)
+        AND (removed IS NULL OR removed > tarn_constant(1)))",
+                {{"path", SqlType::text()},
+                 {"size", kCounterType},
+                 {"modified", kInstantType},
+                 {"etag", SqlType::text()},
+                 {"md5", SqlType::text()},
+                 {"partition_values", SqlType::binary()},
+                 {"refreshed", kInstantType}},
+                {counter(owner), counter(version), counter(added_after)}, add_files);
   if (!std::ranges::is_sorted(files, {}, path_of)) std::ranges::sort(files, {}, path_of);
   return files;
 }

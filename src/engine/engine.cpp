@@ -64,6 +64,12 @@ class DuckConnection final : public Connection {
 
   RowSourcePtr run(const Program& program, ScanLog& log, Activity& activity) override {
     auto rows = std::make_shared<ResultSet>(program.columns, spill_folder_);
+    stream(program, log, activity,
+           [&](std::span<const ColumnView> columns, std::size_t count) { rows->append(columns, count); });
+    return rows;
+  }
+
+  void stream(const Program& program, ScanLog& log, Activity& activity, const VisitBatch& visit) override {
     with_program({program, log, activity}, [&] {
       const auto result = connection_.SendQuery(program.sql);
       if (result->HasError()) result->ThrowError();
@@ -71,11 +77,10 @@ class DuckConnection final : public Connection {
       while (const auto chunk = result->FetchRaw()) {
         activity.throw_if_cancelled();
         if (chunk->size() == 0) break;
-        if (!program.columns.empty()) rows->append(engine::ChunkView(*chunk).columns(), chunk->size());
+        if (!program.columns.empty()) visit(engine::ChunkView(*chunk).columns(), chunk->size());
       }
       if (result->HasError()) result->ThrowError();
     });
-    return rows;
   }
 
   void run_into(RowSink& sink, const Program& program, ScanLog& log, Activity& activity) override {

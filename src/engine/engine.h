@@ -40,12 +40,16 @@ struct FileColumn {
   bool nullable = true;
 };
 
+using VisitBatch = std::function<void(std::span<const ColumnView> columns, std::size_t rows)>;
+
 // For one thread at a time, except `interrupt`.
 class Connection {
  public:
   virtual ~Connection() = default;
 
   virtual RowSourcePtr run(const Program& program, ScanLog& log, Activity& activity) = 0;
+  // Hands each batch to `visit`, on this thread and in order, and keeps none.
+  virtual void stream(const Program& program, ScanLog& log, Activity& activity, const VisitBatch& visit) = 0;
   // Hands the rows to `sink` on the threads that compute them, and keeps none.
   virtual void run_into(RowSink& sink, const Program& program, ScanLog& log, Activity& activity) = 0;
   // It must not outlive the connection.

@@ -1,5 +1,6 @@
 #include "formats/delta/file_facts.h"
 
+#include <array>
 #include <cmath>
 
 #include "base/cast.h"
@@ -11,6 +12,9 @@ namespace {
 
 // Some writers pass a decimal's bounds through a double.
 constexpr int kDigitsOfDouble = 15;
+// The flags of a packed range.
+constexpr unsigned kMayHaveNulls = 1;
+constexpr unsigned kMayHaveValues = 2;
 
 // A time without a zone is taken as UTC.
 const Settings& log_settings() {
@@ -24,10 +28,13 @@ Value bound_as(VariantView bound, const SqlType& type) {
   if (tag == VariantTag::String && type.is(TypeId::Text)) return Value::of_bytes(bound.text());
   if (type.is(TypeId::Number) && type.precision > kDigitsOfDouble && (type.scale > 0 || tag != VariantTag::Integer))
     return {};
+  if (tag == VariantTag::Integer && type.is(TypeId::Number) && type.scale == 0)
+    return Value::of_integer(bound.decimal().unscaled);
   const bool is_usable =
       type.is_numeric() ? is_number : type.is_temporal() && (tag == VariantTag::String || tag >= VariantTag::Date);
   if (!is_usable) return {};
   const TypedValue written = bound.unwrap();
+  if (written.type.id == type.id && !type.is(TypeId::Number)) return written.value;
   if (!can_cast(written.type, type)) return {};
   return try_cast(written.value, written.type, type, log_settings()).value_or(Value());
 }
@@ -55,12 +62,12 @@ void widen_bounds(ColumnRange& range, const SqlType& type) {
 
 }  // namespace
 
-std::string FileFacts::encode(VariantView partition_values, VariantView statistics,
+std::string FileFacts::encode(VariantView partition_values, VariantView ranges,
                               const std::optional<DeletionVector>& vector) {
   VariantBuilder out;
   out.begin_array();
   out.add(partition_values);
-  statistics.is_sql_null() ? out.add_undefined() : out.add(statistics);
+  out.add(ranges);
   if (vector) {
     out.begin_array();
     for (const std::string* text : {&vector->id, &vector->file.key, &vector->file.etag}) out.add_string(*text);
@@ -91,15 +98,43 @@ ColumnRange FileFacts::range_of(const Field& column) const {
         try_cast(Value::of_bytes(value.bytes()), SqlType::variant(), column.type, log_settings()).value_or(Value());
     return {exact, exact, false};
   }
-  const VariantView all = statistics();
-  const auto of_column = [&](std::string_view kind) { return all.get(kind).get(column.physical_name); };
-  // With deleted rows, only a count of none or of all means anything.
-  const std::optional<std::int64_t> nulls = integer_in(of_column("nullCount"));
-  const std::optional<std::int64_t> rows = integer_in(all.get("numRecords"));
-  ColumnRange range{bound_as(of_column("minValues"), column.type), bound_as(of_column("maxValues"), column.type),
-                    nulls != 0, !nulls || nulls != rows};
+  const VariantView stored = ranges().get(column.physical_name);
+  if (stored.is_sql_null()) return {};
+  const std::string_view packed = stored.text();
+  const unsigned flags = static_cast<unsigned char>(packed[0]);
+  const VariantView least(packed.substr(1));
+  const VariantView most(packed.substr(1 + least.bytes().size()));
+  // The column may have been widened since.
+  ColumnRange range{bound_as(least, column.type), bound_as(most, column.type), (flags & kMayHaveNulls) != 0,
+                    (flags & kMayHaveValues) != 0};
   widen_bounds(range, column.type);
   return range;
+}
+
+std::string packed_ranges(VariantView statistics, const Schema& schema) {
+  const std::optional<std::int64_t> rows = integer_in(statistics.get("numRecords"));
+  const VariantView null_counts = statistics.get("nullCount");
+  const std::array bounds = {statistics.get("minValues"), statistics.get("maxValues")};
+  VariantBuilder out;
+  VariantBuilder bound;
+  out.begin_object();
+  for (const Field& column : schema.fields) {
+    const std::string& name = column.physical_name;
+    const std::optional<std::int64_t> nulls = integer_in(null_counts.get(name));
+    if (column.is_partition || column.type.is_semi_structured() || (!nulls && is_absent(bounds[0].get(name)))) continue;
+    // With deleted rows, only a count of none or of all means anything.
+    std::string packed(
+        1, static_cast<char>((nulls != 0 ? kMayHaveNulls : 0) | (!nulls || nulls != rows ? kMayHaveValues : 0)));
+    for (const VariantView of_columns : bounds) {
+      bound.clear();
+      bound.add_value(bound_as(of_columns.get(name), column.type), column.type);
+      packed += bound.bytes();
+    }
+    out.key(name);
+    out.add_binary(packed);
+  }
+  out.end_object(DuplicateKeys::KeepLast);
+  return out.bytes();
 }
 
 std::string typed_partition_values(VariantView written, const Schema& schema) {
@@ -115,9 +150,10 @@ std::string typed_partition_values(VariantView written, const Schema& schema) {
     if (text.empty()) continue;
     out.key(column.physical_name);
     const Value bytes = Value::of_bytes(text);
-    out.add_value(
-        column.type.is(TypeId::Binary) ? bytes : cast_value(bytes, SqlType::text(), column.type, log_settings()),
-        column.type);
+    Value typed =
+        column.type.is(TypeId::Binary) ? bytes : cast_value(bytes, SqlType::text(), column.type, log_settings());
+    if (column.is_single_precision) typed = Value::of_double(static_cast<float>(typed.as_double()));
+    out.add_value(typed, column.type);
   }
   out.end_object(DuplicateKeys::KeepLast);
   return out.bytes();

@@ -53,7 +53,8 @@ SqlType primitive_type(std::string_view name) {
 Field named_field(VariantView written, bool is_mapped);
 
 Field field_of_type(VariantView type, bool is_mapped) {
-  if (type.tag() == VariantTag::String) return {.type = primitive_type(type.text())};
+  if (type.tag() == VariantTag::String)
+    return {.type = primitive_type(type.text()), .is_single_precision = type.text() == "float"};
   const std::string shape = required_text(type, "type");
   if (shape == "udt") return field_of_type(type.get("sqlType"), is_mapped);
   Field field{.type = SqlType::object()};

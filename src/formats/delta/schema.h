@@ -27,6 +27,7 @@ struct Field {
   Shape shape = Shape::Primitive;
   SqlType type;                 // ARRAY for an array; OBJECT for a struct or a map
   std::vector<Field> children;  // a struct's fields; an array's element; a map's key and value
+  bool is_single_precision = false;
   bool is_nullable = true;
   bool is_partition = false;
   std::string comment;
