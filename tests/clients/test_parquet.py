@@ -287,3 +287,14 @@ def test_skipping_rows_by_comparisons_never_changes_a_result(tarn, stage):
     oracle.register("t", pq.read_table(stage.folder))
     for query, rows in zip(queries, ours, strict=True):
         assert tuples(rows) == oracle.execute(query).fetchall(), query
+
+
+def test_a_filter_that_rejects_the_end_of_a_row_group_spares_the_next(tarn, stage):
+    """No bounds exclude the first group, and it has no match."""
+    words = ["m" if 100 <= n < 110 else "az"[n % 2] for n in range(5_100)]
+    rows = pa.table({"id": range(5_100), "word": words})
+    with pq.ParquetWriter(stage.path("a.parquet"), rows.schema) as writer:
+        writer.write_table(rows[:100])
+        writer.write_table(rows[100:])
+    query = "SELECT value:id::INT FROM t WHERE value:word::VARCHAR = 'm' ORDER BY 1"
+    assert tarn.rows(*stage.table("TYPE = PARQUET"), query) == [(n,) for n in range(100, 110)]

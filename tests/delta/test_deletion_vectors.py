@@ -59,3 +59,10 @@ def test_a_file_of_many_row_groups_that_threads_share(lake):
     assert (tuples(total), misnumbered) == ([(len(kept),)], [])
     for (query, ids), rows in zip(queries.items(), results, strict=True):
         assert tuples(rows) == [(len(ids), sum(ids) if ids else None)], query
+
+
+def test_a_vector_that_ends_a_row_group_spares_the_next(lake):
+    gone = [*range(2_048, 3_000), *range(6_000, 9_000)]
+    file = lake.table.file("a", {"id": range(10_000)}, row_group_size=3_000, deletionVector=inline_vector(gone))
+    lake.table.commit(protocol("deletionVectors"), metadata(ID), file)
+    assert lake.state(CREATE) == (0, sorted(set(range(10_000)) - set(gone)))

@@ -216,24 +216,33 @@ class Reader final : public VectorReader {
   void start_groups(ParquetFile& file, std::size_t first, std::size_t end) {
     file_ = &file;
     first_row_ = file.first_rows[first];
-    duckdb::vector<duckdb::idx_t> groups;
-    for (std::size_t group = first; group < end; ++group) {
-      if (file.first_rows[group + 1] > file.first_rows[group]) groups.push_back(group);
-    }
+    next_group_ = first;
+    end_group_ = end;
     if (chunk_.GetTypes() != file.types) {
       chunk_.Destroy();
       chunk_.Initialize(client_, file.types);
     }
+    start_next_group();
+  }
+
+  // Each gets a state of its own: rows that a filter skips at the end of one would be skipped again in the next.
+  void start_next_group() {
+    state_.reset();
+    while (next_group_ < end_group_ && file_->first_rows[next_group_ + 1] == file_->first_rows[next_group_])
+      ++next_group_;
+    if (next_group_ == end_group_) return;
     state_ = std::make_unique<duckdb::ParquetReaderScanState>();
-    file.reader.InitializeScan(client_, *state_, std::move(groups));
+    file_->reader.InitializeScan(client_, *state_, {next_group_++});
   }
 
   std::size_t read_chunk() {
-    do {
+    while (state_) {
       chunk_.SetCardinality(0);
       file_->reader.Scan(client_, *state_, chunk_);
-    } while (chunk_.size() == 0 && !state_->finished);
-    return chunk_.size();
+      if (chunk_.size() > 0) return chunk_.size();
+      if (state_->finished) start_next_group();
+    }
+    return 0;
   }
 
   void write(const FieldRequest& field, duckdb::Vector& target, std::size_t rows) {
@@ -360,6 +369,8 @@ class Reader final : public VectorReader {
   std::unique_ptr<ParquetFile> own_file_;
   ParquetFile* file_ = nullptr;
   std::unique_ptr<duckdb::ParquetReaderScanState> state_;  // null when there is nothing to read
+  std::size_t next_group_ = 0;
+  std::size_t end_group_ = 0;
   duckdb::DataChunk chunk_;
   VariantBuilder builder_;
   std::uint64_t first_row_ = 0;
