@@ -29,6 +29,19 @@ bool is_same_version(const FileEntry& left, const FileEntry& right) {
   return identity(left) == identity(right);
 }
 
+// Then the files that stay need their partition values read again.
+bool partitions_differ(const delta::Metadata& before, const delta::Metadata& after) {
+  const auto forms = [](const delta::Metadata& metadata) {
+    std::vector<std::tuple<std::string, SqlType, bool>> found;
+    const delta::Schema schema(metadata);
+    for (const delta::Field& field : schema.fields) {
+      if (field.is_partition) found.emplace_back(field.physical_name, field.type, field.is_single_precision);
+    }
+    return found;
+  };
+  return before != after && forms(before) != forms(after);
+}
+
 // `live` takes the place of the registered files that `is_gone` picks, and of those with its keys.
 RegistryChange replacing(const FileList& registered, FileList live,
                          const std::function<bool(const FileEntry&)>& is_gone) {
@@ -57,8 +70,9 @@ DeltaTable::DeltaTable(std::shared_ptr<const ObjectStore> store, std::string roo
       log_(*store_, root_, std::bind_front(&DeltaTable::read_checkpoint, this), activity) {}
 
 RegistryChange DeltaTable::changes(delta::TableState& state, const FileList& registered) const {
-  const delta::LogUpdate update = log_.since(state);
+  delta::LogUpdate update = log_.since(state);
   if (update.state == state && !update.is_whole) return {};
+  if (!update.is_whole && partitions_differ(state.metadata, update.state.metadata)) update = log_.since({});
   FileList live = added_files(update);
   locate(live, registered);
   state = update.state;

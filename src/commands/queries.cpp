@@ -5,7 +5,6 @@
 #include "commands/registration.h"
 #include "commands/shown_plan.h"
 #include "plan/duckdb_emitter.h"
-#include "plan/errors.h"
 
 namespace tarn {
 
@@ -26,8 +25,8 @@ plan::QueryPtr bind_current(Command& command, const std::function<plan::QueryPtr
     try {
       bound = bind();
     } catch (const SqlError& error) {
-      // The name may be that of a Delta table's new column.
-      if (error.kind() != errors::invalid_identifier("").kind() || !refresh()) throw;
+      // A refresh may change a Delta table's columns.
+      if (error.kind() == errors::kCancelled || !refresh()) throw;
     }
   }
   return refresh() ? bind() : bound;

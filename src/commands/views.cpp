@@ -29,11 +29,12 @@ RowSourcePtr run(Command& command, const ast::CreateView& statement) {
   if (RowSourcePtr skipped = skip_creation(command.snapshot(), statement.head, draft)) return skipped;
 
   // First from the statement's own text, for the positions of errors; then as stored, which also finds a cycle.
+  bind_current(command, [&] {
+    plan::Environment environment = command.environment;
+    const plan::Inside within(environment, draft);
+    return plan::bind_query(*statement.query, environment);
+  });
   plan::Environment in_schema = command.environment;
-  {
-    const plan::Inside within(in_schema, draft);
-    plan::bind_query(*statement.query, in_schema);
-  }
   auto proposed = std::make_shared<CatalogSnapshot>(command.snapshot());
   const ObjectPtr replaced = proposed->find(draft.parent, draft.kind(), draft.name, draft.session);
   draft.id = replaced && replaced->session == draft.session ? replaced->id : proposed->next_id;

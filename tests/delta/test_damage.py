@@ -174,3 +174,24 @@ def test_a_checkpoint_counts_only_with_all_its_parts(lake):
     assert lake.state(CREATE) == (1, [1, 2])
     table.put(name, (lake.folder / name).read_bytes()[:-5])
     assert name in lake.error("DROP TABLE t", CREATE)
+
+
+def test_the_commits_stand_in_for_a_damaged_checkpoint(lake):
+    lake.table.append(1)
+    lake.table.append(2)
+    lake.table.put(f"_delta_log/{1:020}.checkpoint.parquet", b"PAR1 and no more")
+    assert lake.state(CREATE) == (1, [1, 2])
+
+
+@pytest.mark.parametrize(
+    ("action", "member"),
+    [
+        (add("1.parquet", partitionValues=["a"]), "partitionValues"),
+        (add("1.parquet", deletionVector="i"), "deletionVector"),
+        (add("1.parquet", deletionVector=inline_vector([0]) | {"storageType": None}), "storageType"),
+        (metadata(ID, "id"), "partitionColumns"),
+        ({"protocol": {"minReaderVersion": 3, "readerFeatures": "catalogManaged"}}, "readerFeatures"),
+    ],
+)
+def test_a_member_of_the_wrong_kind_is_not_taken_for_an_absent_one(lake, table, action, member):
+    assert_refused(lake, table.commit(action), member)

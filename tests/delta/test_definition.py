@@ -1,5 +1,9 @@
 """Both forms of CREATE, the names and types of columns, and what is refused."""
 
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.clients.support import STRICT, tuples
@@ -173,3 +177,25 @@ def test_strict_mode_refuses_what_snowflake_does(lake):
     table.version = 0
     table.commit(protocol("columnMapping"), metadata(ID, mapped=True))
     assert_refusals(lake, [STRICT], {REFRESH: "column mapping"})
+
+
+@pytest.mark.parametrize("as_int96", [False, True])
+def test_the_log_says_which_timestamps_are_instants(lake, as_int96):
+    rows = pa.table({"instant": [datetime(2024, 1, 1, 12, tzinfo=UTC)], "clock": [datetime(2024, 1, 1, 12)]})
+    pq.write_table(rows, lake.folder / "a", use_deprecated_int96_timestamps=as_int96)
+    lake.table.commit(protocol("timestampNtz"), metadata({"instant": "timestamp", "clock": "timestamp_ntz"}), add("a"))
+    query = (
+        "SELECT HOUR(instant), HOUR(value:instant::TIMESTAMP_LTZ), HOUR(clock), HOUR(value:clock::TIMESTAMP_NTZ) FROM t"
+    )
+    assert lake.rows(CREATE, "ALTER SESSION SET TIMEZONE = 'America/Los_Angeles'", query) == [(4, 4, 12, 12)]
+
+
+def test_auto_refresh_comes_before_a_statement_is_found_wrong(lake):
+    table = lake.table
+    table.commit(protocol(), metadata({"a": "boolean"}))
+    lake.sql(f"{CREATE} AUTO_REFRESH = TRUE")
+    columns = {"a": {"type": "array", "elementType": "long", "containsNull": True}}
+    table.commit(metadata(columns), table.file("a", {"a": [[7, 8]]}))
+    assert lake.rows("SELECT ARRAY_SIZE(a) FROM t") == [(2,)]
+    table.commit(metadata(columns | ID))
+    assert lake.rows("CREATE VIEW v AS SELECT id FROM t", "SELECT * FROM v") == [(None,)]

@@ -86,3 +86,18 @@ def test_statistics_as_spark_cuts_them_lose_no_row(lake):
     lake.table.commit(protocol(), metadata(ID | columns), lake.table.file("a", rows, stats=json.dumps(statistics)))
     filters = [f"word = '{word}'", f"instant = '{instant}'", "x > 5", "x <> 1", "x = 'NaN'::FLOAT", "bare = 7"]
     assert_pruned(lake, [CREATE], dict.fromkeys(filters, [1]) | {"bare IS NULL": [2]})
+
+
+def test_a_bound_whose_offset_lost_its_seconds_loses_no_row(lake):
+    """Los Angeles was at -07:52:58 in 1800."""
+    bounds = {"instant": "1800-01-01T04:07:02.000-07:52"}
+    statistics = json.dumps({"numRecords": 1, "minValues": bounds, "maxValues": bounds})
+    file = lake.table.file("a", {"id": [1], "instant": [datetime(1800, 1, 1, 12, tzinfo=UTC)]}, stats=statistics)
+    lake.table.commit(protocol(), metadata(ID | {"instant": "timestamp"}), file)
+    assert_pruned(lake, [CREATE], {"instant = '1800-01-01 12:00 +00:00'": [1]})
+
+
+def test_a_float_is_the_same_in_a_partition_and_in_a_file(lake):
+    file = lake.table.file("a", {"id": [1], "x": pa.array([0.1], pa.float32())}, partitionValues={"p": "0.1"})
+    lake.table.commit(protocol(), metadata(ID | {"x": "float", "p": "float"}, ["p"]), file)
+    assert lake.rows(CREATE, "SELECT id FROM t WHERE x = p") == [(1,)]

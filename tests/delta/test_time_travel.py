@@ -71,3 +71,14 @@ def test_versions_come_from_the_log_and_register_nothing(lake):
         assert words in lake.error(f"SELECT id FROM t AT(VERSION => {version})").splitlines()[0]
     plain = "CREATE EXTERNAL TABLE plain LOCATION = @s FILE_FORMAT = (TYPE = PARQUET)"
     assert "AT" in lake.error(plain, "SELECT * FROM plain AT(VERSION => 0)").splitlines()[0]
+
+
+def test_file_times_count_again_once_times_are_no_longer_recorded(lake):
+    table = lake.table
+    first, second = ({"commitInfo": {"inCommitTimestamp": (NOON + hours * HOUR) * 1000}} for hours in (0, 1))
+    table.commit(first, protocol(), metadata(ID), table.file("0.parquet", {"id": [0]}))
+    table.commit(second, table.file("1.parquet", {"id": [1]}))
+    table.append(2)
+    set_file_times(lake, NOON, NOON + HOUR, NOON + 2 * HOUR)
+    lake.sql(CREATE)
+    assert versions_at(lake, *map(at, ["12:30", "13:30", "14:30"])) == [0, 1, 2]

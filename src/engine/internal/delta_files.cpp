@@ -27,9 +27,9 @@ void adopt_delta_type(ParquetNode& node, const delta::Field& field, bool by_id) 
     if (node.type.id() == duckdb::LogicalTypeId::DATE) {  // written before the column was widened
       node.kind = Kind::Timestamp;
       node.nanos_per_unit = kNanosPerDay;
-      node.has_converted_type = true;
     }
     node.adjusted_to_utc = field.type.is(TypeId::TimestampLtz);  // some writers do not say
+    node.has_declared_zone = true;
   }
 }
 

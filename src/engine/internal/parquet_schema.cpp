@@ -108,7 +108,7 @@ class ValueEncoder {
                                             : out_.add_binary(bytes_at(vector, cell));
       case Kind::Time:
       case Kind::Timestamp: return add_temporal(node, integer_at(node.type, vector, cell));
-      case Kind::Int96: return add_int96(bytes_at(vector, cell));
+      case Kind::Int96: return add_int96(node, bytes_at(vector, cell));
       case Kind::Struct: return add_struct(node, vector, row);
       case Kind::List: return add_list(node, vector, at<duckdb::list_entry_t>(vector, cell));
       case Kind::Map: return add_map(node, vector, at<duckdb::list_entry_t>(vector, cell));
@@ -185,14 +185,14 @@ class ValueEncoder {
   void add_temporal(const ParquetNode& node, Int128 stored) {
     const bool is_time = node.kind == Kind::Time;
     const bool is_known = node.nanos_per_unit > 1 && (node.has_converted_type || (!is_time && node.adjusted_to_utc));
-    if (!presentation_.logical_types && !is_known) return out_.add_decimal({stored, 0});
+    const bool logical_types = presentation_.logical_types || node.has_declared_zone;
+    if (!logical_types && !is_known) return out_.add_decimal({stored, 0});
     // Without logical types, Snowflake has the two kinds of timestamp the other way round.
-    const TypeId timestamp =
-        node.adjusted_to_utc == presentation_.logical_types ? TypeId::TimestampLtz : TypeId::TimestampNtz;
+    const TypeId timestamp = node.adjusted_to_utc == logical_types ? TypeId::TimestampLtz : TypeId::TimestampNtz;
     add_moment(stored * node.nanos_per_unit, kNanosPerDay, is_time ? TypeId::Time : timestamp);
   }
 
-  void add_int96(std::string_view bytes) {
+  void add_int96(const ParquetNode& node, std::string_view bytes) {
     constexpr std::int64_t kJulianDayOf1970 = 2'440'588;
     std::int64_t nanos = 0;
     std::int32_t julian_day = 0;
@@ -202,7 +202,8 @@ class ValueEncoder {
     // Spark converts through 64-bit microseconds, which wrap for the farthest dates.
     const Int128 wrap = (Int128{1} << 64) * 1000;
     if (value < -wrap / 2) value += wrap;
-    add_moment(value, kNanosPerDay, presentation_.vectorized ? TypeId::TimestampLtz : TypeId::TimestampNtz);
+    const bool is_in_utc = node.has_declared_zone ? node.adjusted_to_utc : presentation_.vectorized;
+    add_moment(value, kNanosPerDay, is_in_utc ? TypeId::TimestampLtz : TypeId::TimestampNtz);
   }
 
   // Only the vectorized scanner keeps nulls.

@@ -33,6 +33,7 @@ struct ParquetNode {
   std::int64_t nanos_per_unit = 1;
   bool adjusted_to_utc = false;
   bool has_converted_type = false;
+  bool has_declared_zone = false;  // its table says whether it is in UTC, whatever the format's options are
   std::optional<std::int64_t> field_id;
   bool is_left_out = false;  // the file's table has no such column
 };

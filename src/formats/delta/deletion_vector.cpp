@@ -47,7 +47,9 @@ std::uint32_t little_endian_word(std::string_view bytes) {
 }  // namespace
 
 std::string DeletionVector::id_of(VariantView descriptor) {
-  if (text_or_empty(descriptor.get("storageType")).empty()) return "";
+  // In a checkpoint, some writers give a file that has none a descriptor of empty members.
+  if (text_or_empty(descriptor.get("storageType")).empty() && text_or_empty(descriptor.get("pathOrInlineDv")).empty())
+    return "";
   const std::optional<std::int64_t> offset = integer_in(descriptor.get("offset"));
   return required_text(descriptor, "storageType") + required_text(descriptor, "pathOrInlineDv") +
          (offset ? fmt::format(" {}", *offset) : "");

@@ -46,10 +46,12 @@ void widen_bounds(ColumnRange& range, const SqlType& type) {
     range.least = std::isfinite(least) ? Value::of_double(least - std::abs(least) * 1e-6 - 1e-37) : Value();
     range.most = {};
   } else if (type.is_timestamp()) {
-    // Writers cut to milliseconds, some towards 1970.
-    constexpr std::int64_t kAlmostMillisecond = 999'000;
-    if (!range.least.is_null()) range.least = Value::of_integer(range.least.as_integer() - kAlmostMillisecond);
-    if (!range.most.is_null()) range.most = Value::of_integer(range.most.as_integer() + kAlmostMillisecond);
+    // Writers cut to milliseconds, some towards 1970. Some drop the seconds that zones' offsets had until 1972.
+    const auto slack = [](const Value& bound) -> Int128 {
+      return bound.as_integer() < Int128{3} * 366 * kNanosPerDay ? kNanosPerMinute : 999'000;
+    };
+    if (!range.least.is_null()) range.least = Value::of_integer(range.least.as_integer() - slack(range.least));
+    if (!range.most.is_null()) range.most = Value::of_integer(range.most.as_integer() + slack(range.most));
   } else if (type.is(TypeId::Text) && !range.most.is_null()) {
     // It may be a prefix, and end in a character that its writer took for the greatest.
     std::string_view prefix = range.most.as_bytes();
@@ -146,6 +148,7 @@ std::string typed_partition_values(VariantView written, const Schema& schema) {
     for (const VariantMember& member : value.is_sql_null() ? written.members() : std::vector<VariantMember>()) {
       if (equals_ignoring_case(member.key, column.physical_name)) value = member.value;
     }
+    if (!is_absent(value) && value.tag() != VariantTag::String) throw bad_member("partitionValues");
     const std::string_view text = text_or_empty(value);
     if (text.empty()) continue;
     out.key(column.physical_name);

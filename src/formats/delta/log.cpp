@@ -14,6 +14,10 @@ namespace {
 
 constexpr Int128 kNanosPerMillisecond = 1'000'000;
 
+struct BadCheckpoint : SqlError {
+  explicit BadCheckpoint(const SqlError& error) : SqlError(error) {}
+};
+
 // Gives the errors of `step` the name of the file.
 void in_log_file(const ObjectInfo& file, const std::function<void()>& step) {
   try {
@@ -53,19 +57,22 @@ void visit_lines(std::string_view text, const VisitAction& visit) {
 
 LogUpdate Log::since(const TableState& known) const {
   if (const std::optional<LogSegment> segment = segment_after(known)) return replay(*segment, &known);
-  return replay(LogListing(store_, root_, activity_).segment(std::nullopt), nullptr);
+  return replay_whole(LogListing(store_, root_, activity_), std::nullopt);
 }
 
 LogUpdate Log::at_version(std::int64_t version) const {
-  return replay(LogListing(store_, root_, activity_).segment(version), nullptr);
+  return replay_whole(LogListing(store_, root_, activity_), version);
 }
 
 LogUpdate Log::at_time(Int128 utc_nanos) const {
   const LogListing listing(store_, root_, activity_);
   const std::vector<std::pair<std::int64_t, ObjectInfo>> commits(listing.commits().begin(), listing.commits().end());
-  // Commits that record their time come after all that do not, and their files' times mean nothing.
-  auto end = std::ranges::partition_point(
-      commits, [&](const auto& commit) { return recorded_time(commit.second).value_or(utc_nanos) <= utc_nanos; });
+  // While a table records times, the commits that do come after those that do not, and their files' times mean nothing.
+  const auto is_not_later = [&](const auto& commit) {
+    return recorded_time(commit.second).value_or(utc_nanos) <= utc_nanos;
+  };
+  const bool records_times = !commits.empty() && recorded_time(commits.back().second);
+  auto end = records_times ? std::ranges::partition_point(commits, is_not_later) : commits.end();
   if (end != commits.begin() && !recorded_time(std::prev(end)->second)) {
     end = std::find_if(commits.begin(), end, [&](const auto& commit) {
       return commit.second.modified_nanos / kNanosPerMillisecond * kNanosPerMillisecond > utc_nanos;
@@ -73,7 +80,7 @@ LogUpdate Log::at_time(Int128 utc_nanos) const {
   }
   if (end == commits.begin())
     throw SqlError({707, "02000"}, "The time is before the earliest commit that the Delta log still has.");
-  return replay(listing.segment(std::prev(end)->first), nullptr);
+  return replay_whole(listing, std::prev(end)->first);
 }
 
 std::optional<Int128> Log::recorded_time(const ObjectInfo& commit) const {
@@ -112,9 +119,31 @@ bool Log::has_checkpoint_after(std::int64_t version) const {
   return false;
 }
 
+// A checkpoint may be half written, so older ones and commits stand in for it if they are still there.
+LogUpdate Log::replay_whole(LogListing listing, std::optional<std::int64_t> version) const {
+  LogSegment segment = listing.segment(version);
+  while (true) {
+    try {
+      return replay(segment, nullptr);
+    } catch (const BadCheckpoint& damage) {
+      try {
+        listing.forget_checkpoint_of(segment);
+        segment = listing.segment(segment.version);
+      } catch (const SqlError&) {
+        throw SqlError(damage);
+      }
+    }
+  }
+}
+
 LogUpdate Log::replay(const LogSegment& segment, const TableState* known) const {
   Replay replay{.store = store_, .root = root_};
-  for (const ObjectInfo& part : segment.checkpoint) replay_checkpoint(part, replay);
+  try {
+    for (const ObjectInfo& part : segment.checkpoint) replay_checkpoint(part, replay);
+  } catch (const SqlError& error) {
+    if (error.kind() == errors::kCancelled || error.kind() == errors::kStorageAccess) throw;
+    throw BadCheckpoint(error);
+  }
   std::vector<const ObjectInfo*> commits;
   commits.reserve(segment.commits.size());
   for (const ObjectInfo& commit : segment.commits) commits.push_back(&commit);

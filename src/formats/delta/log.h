@@ -35,6 +35,7 @@ class Log {
  private:
   std::optional<LogSegment> segment_after(const TableState& known) const;
   bool has_checkpoint_after(std::int64_t version) const;
+  LogUpdate replay_whole(LogListing listing, std::optional<std::int64_t> version) const;
   LogUpdate replay(const LogSegment& segment, const TableState* known) const;
   void replay_checkpoint(const ObjectInfo& file, Replay& replay) const;
   std::optional<Int128> recorded_time(const ObjectInfo& commit) const;

@@ -28,6 +28,9 @@ class LogListing {
   const Commits& commits() const { return commits_; }
   // Without a version, the latest.
   LogSegment segment(std::optional<std::int64_t> version) const;
+  void forget_checkpoint_of(const LogSegment& segment) {
+    checkpoints_.erase(segment.version - std::ssize(segment.commits));
+  }
 
  private:
   std::string folder_;

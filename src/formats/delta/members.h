@@ -31,6 +31,13 @@ inline std::string required_text(VariantView object, std::string_view key) {
   return std::string(text);
 }
 
+// It may be absent.
+inline VariantView member_of_kind(VariantView object, std::string_view key, VariantTag kind) {
+  const VariantView member = object.get(key);
+  if (!is_absent(member) && member.tag() != kind) throw bad_member(key);
+  return member;
+}
+
 inline std::uint64_t required_count(VariantView object, std::string_view key) {
   const std::optional<std::int64_t> count = integer_in(object.get(key));
   if (!count || *count < 0) throw bad_member(key);

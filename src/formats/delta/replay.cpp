@@ -29,9 +29,11 @@ Metadata metadata_of(VariantView action) {
   if (!format.empty() && !equals_ignoring_case(format, "parquet"))
     throw errors::unsupported(fmt::format("a Delta table of '{}' files", abbreviate(format)));
   Metadata metadata{.schema = std::string(text_or_empty(action.get("schemaString")))};
-  for (const VariantView name : action.get("partitionColumns").elements())
+  for (const VariantView name : member_of_kind(action, "partitionColumns", VariantTag::Array).elements())
     metadata.partition_columns.emplace_back(text_or_empty(name));
-  const std::string mode = ascii_lower(text_or_empty(action.get("configuration").get("delta.columnMapping.mode")));
+  const VariantView configuration = member_of_kind(action, "configuration", VariantTag::Object);
+  const std::string mode =
+      ascii_lower(text_or_empty(member_of_kind(configuration, "delta.columnMapping.mode", VariantTag::String)));
   if (mode != "none") metadata.column_mapping = mode;
   return metadata;
 }
@@ -49,11 +51,12 @@ void Replay::apply(std::string_view kind, VariantView action) {
   const std::string path = required_text(action, "path");
   const std::optional<std::string> key = key_of_path(path, root, store);
   FileFate& fate = files[key.value_or(path)];
-  const VariantView descriptor = action.get("deletionVector");
+  const VariantView descriptor = member_of_kind(action, "deletionVector", VariantTag::Object);
   std::string vector_id = DeletionVector::id_of(descriptor);
   if (kind == "add") {
     AddedFile file{.statistics = statistics_of(action), .is_outside = !key};
-    if (!is_absent(action.get("partitionValues"))) file.partition_values = action.get("partitionValues").bytes();
+    const VariantView values = member_of_kind(action, "partitionValues", VariantTag::Object);
+    if (!is_absent(values)) file.partition_values = values.bytes();
     if (!vector_id.empty()) file.vector = DeletionVector::of_action(descriptor, root, store);
     fate = {.live = std::move(file), .was_added = true};
   } else if (!fate.was_added) {
@@ -68,7 +71,7 @@ void Replay::require_known_protocol() const {
   const VariantView action(protocol);
   const std::uint64_t version = required_count(action, "minReaderVersion");
   if (version > kLatestReaderVersion) throw errors::unsupported(fmt::format("Delta reader version {}", version));
-  for (const VariantView feature : action.get("readerFeatures").elements()) {
+  for (const VariantView feature : member_of_kind(action, "readerFeatures", VariantTag::Array).elements()) {
     if (!std::ranges::contains(kReaderFeatures, text_or_empty(feature)))
       throw errors::unsupported(fmt::format("the Delta reader feature '{}'", abbreviate(text_or_empty(feature))));
   }

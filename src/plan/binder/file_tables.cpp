@@ -150,6 +150,7 @@ Sources scan_external_table(Binder& binder, const CatalogObject& object, const E
   scan.source = {stage.store(), FileFormat(format_of(object, snapshot)), binder.settings()};
   scan.source.refresh_statement = fmt::format("ALTER EXTERNAL TABLE {} {}", scan.name,
                                               table.user_specified_partitions ? "ADD PARTITION again" : "REFRESH");
+  if (table.delta) scan.source.refresh_statement += ", until it finds no new commit";
   scan.files = std::move(files);
   scan.file_name_prefix = stage.file_name_prefix();
   if (table.delta && table.delta->state.version >= 0)
