@@ -57,7 +57,9 @@ def against_both(context: Context, table: Sales, lake: Lake, name: str, query: S
 def whole_process(context: Context, lake: Lake, query: Summary) -> Figure:
     """For scale: the peers' times leave out their own start-up."""
     seconds = statistics.median(lake.whole_process(query.sql("sales")).seconds for _ in range(context.runs))
-    return Figure("That range, from Tarn's start to its exit", "ms", seconds * 1000, None, "", True, f"{DUCKDB} with delta")
+    return Figure(
+        "That range, from Tarn's start to its exit", "ms", seconds * 1000, None, "", True, f"{DUCKDB} with delta"
+    )
 
 
 def refresh(context: Context, original: Sales) -> Figure:

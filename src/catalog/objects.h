@@ -276,6 +276,7 @@ struct CatalogObject {
   std::optional<ObjectId> owner;  // a role; none for the account and the system roles
   std::vector<Grant> grants;
   std::vector<FutureGrant> future_grants;
+  bool is_made_by_procedure = false;  // of a temporary object: with the rights of its owner, not of the session
 
   ObjectKind kind() const;
   // What tells functions of one name apart: "(NUMBER, VARCHAR)". Empty for other objects.

@@ -37,6 +37,7 @@ CatalogObject draft_of(const Command& command, const ast::CreateHead& head, Cata
     draft.owner = command.rights().role();
     if (head.temporary) {
       draft.session = command.session.id;
+      draft.is_made_by_procedure = command.session.principal.caller.has_value();
       command.rights().primary().require_reach(*command.snapshot().get(draft.parent));
     } else {
       require_right_to_create(command, draft, command.snapshot());

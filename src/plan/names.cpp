@@ -51,11 +51,20 @@ Names::Names(const Environment& environment, const CatalogSnapshot& snapshot)
 
 ObjectPtr Names::child(ObjectId parent, ObjectKind kind, const Identifier& name, const std::string& signature) const {
   ObjectPtr object = snapshot_.find(parent, kind, name, session_, signature);
-  // Nor, in a procedure, what was made with fewer rights than its owner has.
-  if (object && object->session && is_in_owners_procedure_ &&
-      !is_granted_role(*object->owner, rights_->role(), snapshot_))
-    object = snapshot_.find(parent, kind, name, std::nullopt, signature);
+  if (object && object->session) {
+    ObjectPtr permanent = snapshot_.find(parent, kind, name, std::nullopt, signature);
+    if (!rights_->can_see(*object) || !is_trusted(*object, permanent != nullptr)) object = std::move(permanent);
+  }
   return object && rights_->can_see(*object) ? object : nullptr;
+}
+
+// A procedure and its caller share a session, and neither may slip the other a temporary object in place of a real one.
+bool Names::is_trusted(const CatalogObject& temporary, bool hides_another) const {
+  if (!is_in_owners_procedure_ && !temporary.is_made_by_procedure) return true;
+  const bool has_our_rights = is_granted_role(*temporary.owner, rights_->role(), snapshot_);
+  if (is_in_owners_procedure_) return has_our_rights;
+  // A routine could be run with the session's secondary roles too.
+  return !is_routine(temporary.kind()) && (has_our_rights || !hides_another);
 }
 
 const FormatSpec& Names::format(const ObjectName& name) const {

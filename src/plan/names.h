@@ -27,6 +27,8 @@ class Names {
   ObjectPtr child(ObjectId parent, ObjectKind kind, const Identifier& name, const std::string& signature = "") const;
 
  private:
+  bool is_trusted(const CatalogObject& temporary, bool hides_another) const;
+
   const CatalogSnapshot& snapshot_;
   Location location_;
   RightsPtr rights_;

@@ -92,9 +92,17 @@ class SecretFinder {
     return token;
   }
 
+  // Of a variable or an argument.
+  Token after_declared_type(const Token& token) const {
+    if (!spells(token, "VARCHAR") && !spells(token, "STRING") && !spells(token, "TEXT")) return token;
+    const Token next = after(token);
+    return spells(next, "(") ? after(after(after(next))) : next;
+  }
+
   Token value_after(const Token& word) const {
-    Token value = after(word);
-    while (spells(value, "=") || spells(value, "=>") || spells(value, ":")) value = after(value);
+    Token value = after_declared_type(after(word));
+    while (spells(value, "DEFAULT") || spells(value, "=") || spells(value, "=>") || spells(value, ":"))
+      value = after(value);
     return value;
   }
 

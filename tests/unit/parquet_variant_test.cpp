@@ -12,7 +12,12 @@ namespace {
 
 constexpr std::string_view kKeysAB = "01020001026162";
 // {"b": [true, "hi"], "a": -2}, with the values in another order than the keys.
-constexpr std::string_view kNestedValue = "0202000109000b" "0302000104" "04" "096869" "0cfe";
+constexpr std::string_view kNestedValue =
+    "0202000109000b"
+    "0302000104"
+    "04"
+    "096869"
+    "0cfe";
 
 std::string variant_as_json(std::string_view metadata, std::string_view value) {
   VariantBuilder out;

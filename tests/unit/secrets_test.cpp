@@ -19,6 +19,8 @@ TEST(Secrets, only_the_value_is_masked) {
        "create stage s encryption = (type = 'AWS_CSE' master_key = '***')"},
       {"create stage s endpoint = 'me:pw@host' url = 's3://b/'", "create stage s endpoint = '***' url = 's3://b/'"},
       {"set my_password = 'x'", "set my_password = '***'"},
+      {"let my_password varchar(20) := 'x'", "let my_password varchar(20) := '***'"},
+      {"declare my_password string default 'x'", "declare my_password string default '***'"},
       {"select 'https://h/?token=x', 1", "select '***', 1"},
   };
   for (const auto& [sql, expected] : cases) EXPECT_EQ(without_secrets(sql), expected);

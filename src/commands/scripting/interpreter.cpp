@@ -10,6 +10,25 @@
 namespace tarn::scripting {
 namespace {
 
+// A CONTINUE handler runs on top of the step that failed, so the parser's limit on nesting does not bound the stack.
+class StepDepth {
+ public:
+  StepDepth() {
+    constexpr int kMostOpenSteps = 5000;
+    if (open_steps == kMostOpenSteps) {
+      throw SqlError(errors::kLimitExceeded,
+                     fmt::format("Blocks and handlers are nested too deeply: the limit is {}.", kMostOpenSteps));
+    }
+    ++open_steps;
+  }
+  StepDepth(const StepDepth&) = delete;
+  StepDepth& operator=(const StepDepth&) = delete;
+  ~StepDepth() { --open_steps; }
+
+ private:
+  static inline thread_local int open_steps = 0;
+};
+
 // How a step ends. All but Next pass outwards until they reach the frame that they are for.
 struct Flow {
   enum class Kind : std::uint8_t { Next, Break, Continue, Return, Unwind };
@@ -52,6 +71,7 @@ class Interpreter {
 
   Flow run_step(const script::Step& step, Frame& frame) {
     activity_.throw_if_cancelled();
+    const StepDepth depth;
     std::optional<Raised> raised;
     try {
       if (const auto* raise = std::get_if<script::Raise>(&step.node)) throw exception_of(*raise, step.span, frame);
@@ -59,6 +79,7 @@ class Interpreter {
     } catch (const Raised& error) {
       raised = error;
     } catch (const SqlError& error) {
+      if (error.kind() == errors::kLimitExceeded) throw;
       raised.emplace(error, kExpressionError, step.span);
     }
     activity_.throw_if_cancelled();  // no handler may catch that

@@ -158,11 +158,12 @@ ExprPtr bind_javascript_call(Binder& binder, const CatalogObject& object, const 
   for (const NamedColumn& parameter : parameters.columns) args.push_back(parameter.expr);
   javascript::Routine routine = javascript_routine(object);
   const SqlType result = routine.result;
-  // With no column among its arguments it would run once, though it may give each row another answer.
-  const bool is_drawn = !function.properties.contains("IMMUTABLE") && std::ranges::none_of(args, &Expr::has_column);
+  const bool is_volatile = !function.properties.contains("IMMUTABLE");
   const Kernel kernel{javascript::scalar_kernel(std::move(routine), binder.settings(), binder.environment.activity),
-                      true, is_drawn};
-  const std::string identity = fmt::format("javascript {} {}", object.id, is_drawn ? binder.next_serial++ : 0);
+                      true, is_volatile};
+  // Calls of the same columns are one, so that GROUP BY can repeat one.
+  const bool is_drawn_anew = is_volatile && std::ranges::none_of(args, &Expr::has_column);
+  const std::string identity = fmt::format("javascript {} {}", object.id, is_drawn_anew ? binder.next_serial++ : 0);
   const ExprPtr call = make_expr(result, KernelCall{identity, std::make_shared<const Kernel>(kernel)}, std::move(args));
   const ExprPtr skips = skips_body(function, parameters);
   return skips ? case_of({skips, null_of(result), call}) : call;

@@ -40,7 +40,9 @@ std::string json_string(std::string_view text) {
 }
 
 ExprPtr available_roles(FunctionCall& call) {
-  const Rights all = Rights::of({.user = call.environment.principal.user}, call.environment.snapshot);
+  Principal principal = call.environment.principal;
+  principal.secondary_roles.reset();
+  const Rights all = Rights::of(principal, call.environment.snapshot);
   std::vector<std::string> names = role_names(call.environment, [&](ObjectId role) { return all.includes(role); });
   for (std::string& name : names) name = json_string(name);
   return nullable_text("[" + join(names, ",") + "]");

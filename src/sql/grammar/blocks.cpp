@@ -216,7 +216,9 @@ class BlockReader {
 
   bool counts_ahead() const {
     TokenCursor probe = in_;
-    while (!probe.at_statement_end() && !probe.at_any({"TO", "DO", "LOOP"})) probe = probe.ahead();
+    for (int depth = 0; !probe.at_statement_end() && (depth > 0 || !probe.at_any({"TO", "DO", "LOOP"}));
+         probe = probe.ahead())
+      depth += probe.at("(") ? 1 : probe.at(")") ? -1 : 0;
     return probe.at("TO");
   }
 

@@ -70,9 +70,21 @@ Sql read_static_sql(TokenCursor& in, std::uint32_t end) {
 }
 
 bool at_enclosed_word(TokenCursor in, Phrases words) {
-  if (!in.accept("(") || !in.at_any(words)) return false;
+  if (!in.accept("(")) return false;
+  TokenCursor first = in;
+  while (first.at("(")) first = first.ahead();
+  if (!first.at_any(words)) return false;
   for (int depth = 1; depth > 0 && !in.at_statement_end(); in.advance()) depth += bracket_step(in);
   return in.at_statement_end();
+}
+
+// Empty for an expression that only starts like a query, as ((SELECT 1) + 1) does.
+std::optional<Sql> query_ahead(TokenCursor in) {
+  try {
+    return read_enclosed_sql(in);
+  } catch (const SqlError&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -114,10 +126,9 @@ Sql read_enclosed_sql(TokenCursor& in) {
 ast::script::Source read_value_source(TokenCursor& in) {
   in.refuse_any({"ASYNC ("});
   if (at_enclosed_word(in, {"SELECT", "WITH"})) {
-    TokenCursor again = in;
-    Sql query = read_enclosed_sql(again);
-    if (split_chain(query.text.text).size() == 1) return {read_expression_fragment(in), std::move(query)};
-    return {.statement = read_enclosed_sql(in)};
+    std::optional<Sql> query = query_ahead(in);
+    if (query && split_chain(query->text.text).size() > 1) return {.statement = read_enclosed_sql(in)};
+    return {read_expression_fragment(in), std::move(query)};
   }
   const bool is_statement =
       at_enclosed_word(in, {"ALTER", "CALL",    "COPY",    "CREATE", "DELETE", "DESC",     "DESCRIBE",

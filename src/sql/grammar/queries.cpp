@@ -24,7 +24,7 @@ bool at_except(const TokenCursor& in) {
 }
 
 bool at_row_count(const TokenCursor& in) {
-  return in.at(TokenKind::Number) || in.at(TokenKind::String) || in.at(TokenKind::Variable) || in.at_any({"NULL", "?"});
+  return in.at(TokenKind::Number) || in.at(TokenKind::String) || in.at("NULL") || at_session_value(in);
 }
 
 bool at_row_limit(const TokenCursor& in) {
