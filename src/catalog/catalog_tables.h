@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "engine/row_sink.h"
 
 namespace tarn {
 
@@ -26,15 +27,29 @@ class CatalogTables {
     return run({.sql = std::move(sql), .columns = std::move(columns), .constants = std::move(values)});
   }
 
+  // `visit` may be called on any thread, one batch at a time. No copy of the rows is made on their way to it.
   void stream(std::string sql, std::vector<ColumnInfo> columns, std::vector<TypedValue> values,
               const VisitBatch& visit) {
     ScanLog log;
     Activity activity;
-    connection_->stream({.sql = std::move(sql), .columns = std::move(columns), .constants = std::move(values)}, log,
-                        activity, visit);
+    VisitingSink sink(visit);
+    connection_->run_into(sink, {.sql = std::move(sql), .columns = std::move(columns), .constants = std::move(values)},
+                          log, activity);
   }
 
  private:
+  class VisitingSink final : public RowSink, RowSink::Lane {
+   public:
+    explicit VisitingSink(const VisitBatch& visit) : visit_(visit) {}
+    bool keeps_order() const override { return true; }
+    RowSink::Lane& open_lane() override { return *this; }
+    void append(std::span<const ColumnView> columns, std::size_t rows) override { visit_(columns, rows); }
+    void finish() override {}
+
+   private:
+    const VisitBatch& visit_;
+  };
+
   RowSourcePtr run(const Program& program) {
     ScanLog log;
     Activity activity;

@@ -56,19 +56,26 @@ std::map<ObjectId, RegistryVersion> load_versions(CatalogTables& tables) {
 }
 
 FileList load_files(CatalogTables& tables, ObjectId owner, std::int64_t version, std::int64_t added_after) {
+  const std::vector<TypedValue> values = {counter(owner), counter(version), counter(added_after)};
+  // A join would take longer to plan and to copy through than the files take to read.
+  std::map<std::int64_t, std::int64_t> refreshed;
+  const RowSourcePtr versions = tables.query(
+      "SELECT version, refreshed FROM registry_versions WHERE owner = tarn_constant(0) AND version > tarn_constant(2)",
+      {{"version", kCounterType}, {"refreshed", kInstantType}}, values);
+  for (const Row& row : versions->rows()) refreshed[counter_in(row[0])] = counter_in(row[1]);
+
   FileList files;
   const auto add_files = [&](std::span<const ColumnView> columns, std::size_t count) {
     for (std::size_t row = 0; row < count; ++row) {
       const auto text = [&](std::size_t column) { return std::string(columns[column].get<std::string_view>(row)); };
       const auto number = [&](std::size_t column) { return static_cast<std::int64_t>(columns[column].integer(row)); };
       files.push_back({ObjectInfo{text(0), static_cast<std::uint64_t>(number(1)), number(2), text(3), text(4)}, text(5),
-                       number(6)});
+                       refreshed.at(number(6))});
     }
   };
   tables.stream(R"(
-      SELECT path, size, modified, etag, md5, partition_values, refreshed
-      FROM registry_files f JOIN registry_versions v ON v.owner = f.owner AND v.version = f.added
-      WHERE f.owner = tarn_constant(0) AND added > tarn_constant(2) AND added <= tarn_constant(1)
+      SELECT path, size, modified, etag, md5, partition_values, added FROM registry_files
+      WHERE owner = tarn_constant(0) AND added > tarn_constant(2) AND added <= tarn_constant(1)
         AND (removed IS NULL OR removed > tarn_constant(1)))",
                 {{"path", SqlType::text()},
                  {"size", kCounterType},
@@ -76,8 +83,8 @@ FileList load_files(CatalogTables& tables, ObjectId owner, std::int64_t version,
                  {"etag", SqlType::text()},
                  {"md5", SqlType::text()},
                  {"partition_values", SqlType::binary()},
-                 {"refreshed", kInstantType}},
-                {counter(owner), counter(version), counter(added_after)}, add_files);
+                 {"added", kCounterType}},
+                values, add_files);
   if (!std::ranges::is_sorted(files, {}, path_of)) std::ranges::sort(files, {}, path_of);
   return files;
 }

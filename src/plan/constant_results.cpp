@@ -24,7 +24,7 @@ std::optional<Value> logic_of_constants(Logic::Op op, const std::vector<Value>& 
   if (op == Logic::Op::IsNull) return Value::of_bool(values[0].is_null());
   if (op == Logic::Op::Not) return values[0].is_null() ? Value() : Value::of_bool(!values[0].as_bool());
   if (op != Logic::Op::And && op != Logic::Op::Or) return std::nullopt;
-  const Value deciding = Value::of_bool(op == Logic::Op::Or);
+  Value deciding = Value::of_bool(op == Logic::Op::Or);
   if (std::ranges::contains(values, deciding)) return deciding;
   return std::ranges::contains(values, Value()) ? Value() : Value::of_bool(op == Logic::Op::And);
 }
