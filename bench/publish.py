@@ -1,4 +1,4 @@
-"""Puts a suite's tables into performance.md, between two marks that name the suite, and its chart beside it."""
+"""Puts a suite's tables into the manual, between two marks that name the suite, and its chart beside it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,6 +7,7 @@ from bench import chart, report
 from bench.context import Context
 
 CHARTS = {"scan": "Scan times: shorter is better"}
+PAGES = {"trino": "scaling.md"}  # the others go to performance.md
 NEXT_SECTION = "## Method"  # a suite that has no marks yet goes before it
 
 
@@ -18,7 +19,8 @@ def write(docs: Path, suite: str, figures: Sequence[report.Figure], context: Con
         (docs / image).write_text(chart.svg(title, figures))
         body += f"\n\n![{title}]({image})"
 
-    page, opening, closing = docs / "performance.md", f"<!-- bench {suite} -->", f"<!-- end of {suite} -->"
+    page = docs / PAGES.get(suite, "performance.md")
+    opening, closing = f"<!-- bench {suite} -->", f"<!-- end of {suite} -->"
     text = page.read_text()
     if opening not in text:
         text = text.replace(NEXT_SECTION, f"{opening}{closing}\n\n{NEXT_SECTION}", 1)

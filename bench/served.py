@@ -52,7 +52,19 @@ class Served:
         login = {"data": {"LOGIN_NAME": "ADMIN", "PASSWORD": PASSWORD.partition("=")[2]}}
         token = self.post("/session/v1/login-request?databaseName=TARN&schemaName=PUBLIC", login)["token"]
         self.headers["Authorization"] = f'Snowflake Token="{token}"'
-        self.sql(f"CREATE STAGE inbox URL = 'file://{folder}/'")
+        self.sql(f"CREATE STAGE IF NOT EXISTS inbox URL = 'file://{folder}/'")
+
+    @contextmanager
+    def another_session(self) -> Iterator["Served"]:
+        with closing(http.client.HTTPConnection("127.0.0.1", self.connection.port)) as connection:
+            yield Served(connection, self.pid, self.folder)
+
+    def get(self, path: str, authorization: str) -> bytes:
+        self.connection.request("GET", path, headers={"Authorization": authorization})
+        reply = self.connection.getresponse()
+        if reply.status != 200:
+            raise BenchError(f"{path} gave the status {reply.status}")
+        return reply.read()
 
     def post(self, path: str, body: object) -> Any:
         self.connection.request("POST", path, json.dumps(body).encode(), self.headers)

@@ -37,15 +37,18 @@ class Tpch:
     def file(self, table: str) -> Path:
         return self.folder / table / f"{table}.parquet"
 
-    def tarn_definitions(self) -> str:
-        statements = [f"CREATE STAGE tpch URL = {quote(f'file://{self.folder}/')}"]
+    def external_tables(self, stage: str) -> list[str]:
+        statements = []
         for table in TABLES:
             types = {field.name: snowflake_type(field.type) for field in pyarrow.parquet.read_schema(self.file(table))}
             columns = ", ".join(f"{name} {type_} AS (value:{name}::{type_})" for name, type_ in types.items())
             statements.append(
-                f"CREATE EXTERNAL TABLE {table} ({columns}) LOCATION = @tpch/{table} FILE_FORMAT = (TYPE = PARQUET)"
+                f"CREATE EXTERNAL TABLE {table} ({columns}) LOCATION = @{stage}/{table}/ FILE_FORMAT = (TYPE = PARQUET)"
             )
-        return ";\n".join(statements)
+        return statements
+
+    def tarn_definitions(self) -> str:
+        return ";\n".join([f"CREATE STAGE tpch URL = {quote(f'file://{self.folder}/')}", *self.external_tables("tpch")])
 
     def peer_definitions(self, query: str) -> str:
         used = [table for table in TABLES if re.search(rf"\b{table}\b", query)]

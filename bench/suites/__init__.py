@@ -18,6 +18,7 @@ from bench.suites import (
     startup,
     statistics,
     tpch,
+    trino,
 )
 
 SUITES: dict[str, Callable[[Context], list[Figure]]] = {
@@ -34,4 +35,5 @@ SUITES: dict[str, Callable[[Context], list[Figure]]] = {
     "pipelines": pipelines.run,
     "tpch": tpch.run,
     "export": export.run,
+    "trino": trino.run,
 }

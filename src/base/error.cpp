@@ -20,8 +20,10 @@ SqlError nested_too_deeply(std::string_view what) {
   return {kLimitExceeded, fmt::format("{} is nested too deeply: the limit is {} levels.", what, kMaxNesting)};
 }
 
-SqlError value_too_large(std::string_view what) {
-  return {kLimitExceeded, fmt::format("{} is too large: the limit is {} MiB.", what, kMaxValueBytes >> 20)};
+SqlError value_too_large(std::string_view what, std::uint64_t most_bytes) {
+  const bool is_in_gib = most_bytes >> 30 != 0;
+  return {kLimitExceeded, fmt::format("{} is too large: the limit is {} {}.", what, most_bytes >> (is_in_gib ? 30 : 20),
+                                      is_in_gib ? "GiB" : "MiB")};
 }
 
 SqlError does_not_exist(std::string_view kind, std::string_view name) {

@@ -61,7 +61,7 @@ SqlError unsupported(std::string_view feature);
 SqlError internal(std::string_view detail);
 SqlError cancelled();
 SqlError nested_too_deeply(std::string_view what);
-SqlError value_too_large(std::string_view what);
+SqlError value_too_large(std::string_view what, std::uint64_t most_bytes = kMaxValueBytes);
 // `kind` as in "Stage"; `name` as SQL spells it.
 SqlError does_not_exist(std::string_view kind, std::string_view name);
 SqlError already_exists(std::string_view name);

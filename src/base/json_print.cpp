@@ -98,7 +98,7 @@ class JsonPrinter {
     if (style_ != JsonStyle::Indented) return;
     // Deep indentation can multiply the size of a value by two thousand.
     if (text_.size() > 8 * errors::kMaxValueBytes)
-      throw SqlError(errors::kLimitExceeded, "The text of a VARIANT is too large: the limit is 1 GiB.");
+      throw errors::value_too_large("The text of a VARIANT", 8 * errors::kMaxValueBytes);
     text_.append(1, '\n').append(2 * depth_, ' ');
   }
 

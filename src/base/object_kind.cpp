@@ -30,6 +30,10 @@ std::string_view kind_name(ObjectKind kind) {
     case ObjectKind::Task: return "Task";
     case ObjectKind::Pipe: return "Pipe";
     case ObjectKind::MaterializedView: return "Materialized view";
+    case ObjectKind::Share: return "Share";
+    case ObjectKind::Recipient: return "Recipient";
+    case ObjectKind::Provider: return "Provider";
+    case ObjectKind::IcebergMirror: return "Iceberg mirror";
   }
   std::unreachable();
 }

@@ -31,6 +31,10 @@ enum class ObjectKind : std::uint8_t {
   Task,
   Pipe,
   MaterializedView,
+  Share,
+  Recipient,
+  Provider,
+  IcebergMirror,
 };
 
 constexpr bool is_view(ObjectKind kind) { return kind == ObjectKind::View || kind == ObjectKind::MaterializedView; }

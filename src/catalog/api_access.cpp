@@ -42,6 +42,10 @@ bool is_plain_http_url(std::string_view url) {
   return !folders.contains("/../") && !folders.contains("/./") && !folders.contains("//") && !folders.contains('\\');
 }
 
+std::string origin_of(std::string_view url) {
+  return std::string(url.substr(0, url.find_first_of("/?#", url.find("://") + 3)));
+}
+
 const ApiIntegration& api_allowing(std::string_view url, ObjectId integration, const CatalogSnapshot& snapshot) {
   constexpr ErrorKind kNotAllowed{2036, "42601"};
   const ObjectPtr object = snapshot.get(integration);

@@ -8,6 +8,8 @@ namespace tarn {
 
 // An http:// or https:// URL with nothing in it, such as '..' or a user's name, that could make it lead elsewhere.
 bool is_plain_http_url(std::string_view url);
+// Its scheme, host and port.
+std::string origin_of(std::string_view url);
 // Throws SqlError unless the integration is still there, is enabled, and allows `url`.
 const ApiIntegration& api_allowing(std::string_view url, ObjectId integration, const CatalogSnapshot& snapshot);
 

@@ -269,15 +269,25 @@ void CatalogTransaction::set_aside(CatalogObject table) {
                                                table.grants, now, kept_until, volume_url}});
 }
 
+// As a dropped table that nobody can restore, so that its files are deleted as theirs are.
+void CatalogTransaction::discard_mirror(const CatalogObject& object) {
+  const auto& mirror = object.as<MirrorDefinition>();
+  const TableDefinition files{.iceberg = IcebergLink{.volume = mirror.volume, .folder = mirror.folder}};
+  update({.id = object.id,
+          .name = Identifier::quoted(std::to_string(object.id)),
+          .definition = DroppedTableDefinition{.table = files, .volume_url = mirror.volume_url}});
+}
+
 void CatalogTransaction::drop(ObjectId id, ObjectId heir) {
   const ObjectPtr object = draft_.get(id);
   const IcebergLink* link = object ? object->iceberg() : nullptr;
   if (link != nullptr && link->source == IcebergLink::Source::Managed) return set_aside(*object);
+  if (object && object->kind() == ObjectKind::IcebergMirror) return discard_mirror(*object);
   for (const ObjectPtr& child : draft_.children(id)) drop(child->id, heir);
   forget_files(id);
   if (link != nullptr || (object && (object->kind() == ObjectKind::DroppedTable || object->kind() == ObjectKind::Pipe)))
     forget_loads(tables_, id);
-  if (object && object->kind() == ObjectKind::Table) drop_storage(tables_, id);
+  if (object && object->has_rows_in_engine()) drop_storage(tables_, id);
   if (object && object->kind() == ObjectKind::MaterializedView) {
     for (const ViewContents& contents : object->as<ViewDefinition>().materialized->contents)
       tables_.execute("DROP TABLE " + contents.storage_name(id));
@@ -285,7 +295,8 @@ void CatalogTransaction::drop(ObjectId id, ObjectId heir) {
   tables_.execute("DELETE FROM objects WHERE id = tarn_constant(0)", {counter(id)});
   draft_.erase(id);
   dropped_.push_back(id);
-  constexpr std::array kGrantees{ObjectKind::User, ObjectKind::Role, ObjectKind::DatabaseRole};
+  constexpr std::array kGrantees{ObjectKind::User, ObjectKind::Role, ObjectKind::DatabaseRole, ObjectKind::Share,
+                                 ObjectKind::Recipient};
   if (object && std::ranges::contains(kGrantees, object->kind())) forget_grantee(id, heir);
 }
 

@@ -116,6 +116,7 @@ class CatalogTransaction {
  private:
   void store(const ObjectPtr& object);
   void set_aside(CatalogObject table);
+  void discard_mirror(const CatalogObject& object);
   void publish();
   void forget_grantee(ObjectId grantee, ObjectId heir);
 

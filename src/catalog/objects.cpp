@@ -33,6 +33,10 @@ const IcebergLink* CatalogObject::iceberg() const {
   return table != nullptr && table->iceberg ? &*table->iceberg : nullptr;
 }
 
+bool CatalogObject::has_rows_in_engine() const {
+  return kind() == ObjectKind::Table && !as<TableDefinition>().is_received;
+}
+
 ObjectKind CatalogObject::kind() const {
   return std::visit(
       Overloaded{
@@ -59,6 +63,10 @@ ObjectKind CatalogObject::kind() const {
           [](const StreamDefinition&) { return ObjectKind::Stream; },
           [](const TaskDefinition&) { return ObjectKind::Task; },
           [](const PipeDefinition&) { return ObjectKind::Pipe; },
+          [](const ShareDefinition&) { return ObjectKind::Share; },
+          [](const RecipientDefinition&) { return ObjectKind::Recipient; },
+          [](const ProviderDefinition&) { return ObjectKind::Provider; },
+          [](const MirrorDefinition&) { return ObjectKind::IcebergMirror; },
           [](const StageDefinition&) { return ObjectKind::Stage; },
           [](const ExternalTableDefinition&) { return ObjectKind::ExternalTable; },
       },

@@ -45,10 +45,17 @@ struct CatalogLink {
   bool is_suspended = false;
 };
 
+// What makes a database show another's share.
+struct ShareMount {
+  ObjectId provider = 0;
+  std::string share;
+};
+
 struct DatabaseDefinition {
   bool transient = false;
   Properties properties;
   std::optional<CatalogLink> link;
+  std::optional<ShareMount> mount;
 };
 
 struct SchemaDefinition {
@@ -58,9 +65,18 @@ struct SchemaDefinition {
   std::vector<std::string> remote_namespace;  // in a linked database
 };
 
+struct TrinoCluster {
+  std::string url;  // of its coordinator, without a last slash
+  std::string catalog = "tarn";
+  std::string user = "tarn";
+  std::string sealed_secret;  // a password or a token, under the lake's secret key
+  bool has_token = false;
+};
+
 struct WarehouseDefinition {
   bool suspended = false;
   Properties properties;
+  std::optional<TrinoCluster> trino;
 };
 
 // What a materialized view has stored for the sessions that read its table in one way: rows for each file.
@@ -313,6 +329,7 @@ struct TableDefinition {
   Properties properties;
   std::optional<IcebergLink> iceberg;  // if it is set, the engine stores no rows
   std::optional<ChangeTracking> changes;
+  bool is_received = false;  // in a database from a share: the provider has its rows, and the last word on its columns
 
   // By name, or else by alias. Null if there is none.
   const TableColumn* find_column(const Identifier& name) const;
@@ -418,6 +435,34 @@ struct PipeDefinition {
   std::string folder() const { return prefix.substr(0, prefix.rfind('/') + 1); }
 };
 
+// Its contents are the grants to it, and its recipients have SELECT on it.
+struct ShareDefinition {
+  bool secure_objects_only = true;
+};
+
+// Someone outside, who reads shares with a token. The token is not kept.
+struct RecipientDefinition {
+  std::string token_digest;
+  std::int64_t expires_nanos = 0;
+};
+
+// A server that offers shares to this one.
+struct ProviderDefinition {
+  std::string endpoint;  // without a last slash
+  std::string sealed_token;
+  std::vector<std::string> file_url_prefixes;  // where its files may be, other than on the endpoint's host
+};
+
+// The Iceberg metadata over the files of its parent, which is a Parquet or Delta table.
+struct MirrorDefinition {
+  std::optional<ObjectId> volume;  // none: the data directory
+  std::string volume_url;
+  std::string folder;  // a key in the volume; each version has a folder within
+  std::int64_t version = 0;
+  std::string metadata_key;
+  std::string digest;  // of all that decides that metadata
+};
+
 struct AccountDefinition {};
 struct RoleDefinition {};
 struct DatabaseRoleDefinition {};
@@ -483,7 +528,8 @@ struct CatalogObject {
                    StageDefinition, ExternalTableDefinition, TableDefinition, SequenceDefinition, FunctionDefinition,
                    AccountDefinition, UserDefinition, RoleDefinition, DatabaseRoleDefinition, IntegrationDefinition,
                    VolumeDefinition, CatalogIntegrationDefinition, DroppedTableDefinition, StreamDefinition,
-                   TaskDefinition, PipeDefinition>;
+                   TaskDefinition, PipeDefinition, ShareDefinition, RecipientDefinition, ProviderDefinition,
+                   MirrorDefinition>;
 
   ObjectId id = 0;
   ObjectId parent = kAccountId;
@@ -500,6 +546,7 @@ struct CatalogObject {
   ObjectKind kind() const;
   // Null unless it is an Iceberg table.
   const IcebergLink* iceberg() const;
+  bool has_rows_in_engine() const;
   // What tells functions of one name apart: "(NUMBER, VARCHAR)". Empty for other objects.
   std::string signature() const;
 

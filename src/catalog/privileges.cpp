@@ -45,6 +45,8 @@ constexpr auto kNames = std::to_array<std::pair<Privilege, std::string_view>>({
     {CreateExternalVolume, "CREATE EXTERNAL VOLUME"},
     {CreateShare, "CREATE SHARE"},
     {ImportShare, "IMPORT SHARE"},
+    {ReferenceUsage, "REFERENCE_USAGE"},
+    {ImportedPrivileges, "IMPORTED PRIVILEGES"},
     {ExecuteTask, "EXECUTE TASK"},
     {ExecuteManagedTask, "EXECUTE MANAGED TASK"},
     {MonitorExecution, "MONITOR EXECUTION"},
@@ -83,7 +85,7 @@ constexpr std::array kOnTable{Select, Insert, Update, Delete, Truncate, Referenc
 constexpr std::array kOnReadOnlyTable{Select, References};
 constexpr std::array kOnStage{Usage, Read, Write};
 constexpr std::array kOnUser{Monitor, ManageTokens};
-constexpr std::array kOnStream{Select};
+constexpr std::array kSelectAlone{Select};
 constexpr std::array kOnTaskOrPipe{Monitor, Operate};
 constexpr std::array kUsageAlone{Usage};
 
@@ -111,7 +113,8 @@ std::span<const Privilege> privileges_on(ObjectKind kind) {
     case ObjectKind::ExternalTable: return kOnReadOnlyTable;
     case ObjectKind::Stage: return kOnStage;
     case ObjectKind::User: return kOnUser;
-    case ObjectKind::Stream: return kOnStream;
+    case ObjectKind::Share:
+    case ObjectKind::Stream: return kSelectAlone;
     case ObjectKind::Task:
     case ObjectKind::Pipe: return kOnTaskOrPipe;
     case ObjectKind::FileFormat:
@@ -120,7 +123,10 @@ std::span<const Privilege> privileges_on(ObjectKind kind) {
     case ObjectKind::Procedure:
     case ObjectKind::ExternalVolume:
     case ObjectKind::CatalogIntegration:
+    case ObjectKind::Provider:
     case ObjectKind::Integration: return kUsageAlone;
+    case ObjectKind::Recipient:
+    case ObjectKind::IcebergMirror:
     case ObjectKind::DroppedTable:
     case ObjectKind::Role:
     case ObjectKind::DatabaseRole: return {};
@@ -151,7 +157,11 @@ Privilege privilege_to_create(ObjectKind kind) {
     case ObjectKind::CatalogIntegration:
     case ObjectKind::Integration: return CreateIntegration;
     case ObjectKind::DroppedTable:
+    case ObjectKind::IcebergMirror:
     case ObjectKind::IcebergTable: return CreateIcebergTable;
+    case ObjectKind::Recipient:
+    case ObjectKind::Share: return CreateShare;
+    case ObjectKind::Provider: return ImportShare;
     case ObjectKind::ExternalVolume: return CreateExternalVolume;
     case ObjectKind::Account: throw errors::unsupported("CREATE ACCOUNT");
   }

@@ -49,11 +49,12 @@ enum class Privilege : std::uint8_t {
   ExecuteTask,
   ExecuteManagedTask,
   MonitorExecution,
-  // These are for features that Tarn lacks.
+  CreateMaterializedView,
   CreateShare,
   ImportShare,
-  CreateDynamicTable,
-  CreateMaterializedView,
+  ReferenceUsage,      // on a database, for a share whose views read it
+  ImportedPrivileges,  // on a database from a share
+  CreateDynamicTable,  // Tarn has no such tables
 };
 
 // As SQL spells it: "CREATE FILE FORMAT".

@@ -35,6 +35,12 @@ std::vector<ObjectPtr> CatalogSnapshot::children(ObjectId parent) const {
   return found;
 }
 
+ObjectPtr CatalogSnapshot::database_of(ObjectId id) const {
+  ObjectPtr object = get(id);
+  while (object && object->kind() != ObjectKind::Database) object = get(object->parent);
+  return object;
+}
+
 ObjectName CatalogSnapshot::full_name(const CatalogObject& object) const {
   const ObjectPtr parent = get(object.parent);
   ObjectName name = parent ? full_name(*parent) : ObjectName();

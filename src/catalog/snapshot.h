@@ -26,6 +26,8 @@ class CatalogSnapshot {
   std::vector<ObjectPtr> children(ObjectId parent) const;
   const std::map<ObjectId, ObjectPtr>& objects() const { return by_id_; }
   ObjectName full_name(const CatalogObject& object) const;
+  // The object itself, or the one that it lies in. Null if there is none.
+  ObjectPtr database_of(ObjectId id) const;
   // The roles and database roles that were granted straight to this user or role.
   std::vector<ObjectId> roles_granted_to(ObjectId grantee) const;
   RegistryVersion registry_version(ObjectId owner) const;

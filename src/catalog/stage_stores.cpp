@@ -72,6 +72,17 @@ CloudLogin StageStores::login_for(const VolumeLocation& location) const {
           .azure_tenant_id = location.azure_tenant_id};
 }
 
+bool StageStores::have_same_login(const StageDefinition& stage, const VolumeLocation& location,
+                                  const CatalogSnapshot& snapshot) const {
+  const std::optional<BucketUrl> url = BucketUrl::parse(stage.url);
+  if (!url || endpoint_url(stage.bucket.endpoint) != endpoint_url(location.bucket.endpoint)) return false;
+  if (!stage.bucket.integration) return login_of(stage.bucket, directory_.secret_key()) == login_for(location);
+  // Keys for a whole folder would reach past the locations that the integration blocks.
+  const StorageIntegration& integration = integration_allowing(*url, *stage.bucket.integration, snapshot);
+  return integration.blocked_locations.empty() && integration.aws_role_arn == location.bucket.aws_role_arn &&
+         !integration.aws_role_arn.empty();
+}
+
 std::shared_ptr<const ObjectStore> StageStores::of_volume(const VolumeLocation& location) const {
   std::optional<BucketUrl> url = BucketUrl::parse(location.url);
   if (!url) return in_folder(location.url);

@@ -26,6 +26,9 @@ class StageStores {
   // Likewise.
   std::shared_ptr<const ObjectStore> of_volume(const VolumeLocation& location) const;
   CloudLogin login_for(const VolumeLocation& location) const;
+  // Whether the stage reaches its bucket as the volume does: at the same endpoint, with the same credentials.
+  bool have_same_login(const StageDefinition& stage, const VolumeLocation& location,
+                       const CatalogSnapshot& snapshot) const;
   // With credentials that a catalog has vended.
   std::shared_ptr<const ObjectStore> with_login(const BucketUrl& url, const std::string& endpoint,
                                                 const CloudLogin& login) const;

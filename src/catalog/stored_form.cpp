@@ -82,10 +82,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FormatSpec, type, settings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CatalogLink, integration, volume, allowed_namespaces,
                                                 blocked_namespaces, allows_writes, flatten_delimiter, sync_seconds,
                                                 is_case_sensitive, is_suspended)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DatabaseDefinition, transient, properties, link)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ShareMount, provider, share)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DatabaseDefinition, transient, properties, link, mount)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SchemaDefinition, transient, properties, managed_access,
                                                 remote_namespace)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WarehouseDefinition, suspended, properties)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TrinoCluster, url, catalog, user, sealed_secret, has_token)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WarehouseDefinition, suspended, properties, trino)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ViewDefinition::Column, name, comment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ViewContents, digest, version, refreshed_nanos)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Materialization, table, cluster_by, is_suspended, contents)
@@ -147,7 +149,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(IcebergLink, source, volume, int
                                                 spec_id, name_mapping)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ChangeTracking, is_logged, version, trimmed_to)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TableDefinition, transient, columns, next_column_number, properties,
-                                                iceberg, changes)
+                                                iceberg, changes, is_received)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SequenceDefinition, start, step, ordered, drawn)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FunctionDefinition::Parameter, name, type, default_expression)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PythonHandler, name, runtime_version, packages, imports, creator,
@@ -165,6 +167,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TaskDefinition, body, condition,
                                                 last_good_nanos)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PipeDefinition, copy, table, stage, stage_url, prefix, pattern,
                                                 auto_ingest, is_paused, events)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ShareDefinition, secure_objects_only)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RecipientDefinition, token_digest, expires_nanos)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ProviderDefinition, endpoint, sealed_token, file_url_prefixes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MirrorDefinition, volume, volume_url, folder, version, metadata_key,
+                                                digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AccessToken, name, digest, only_role, created_nanos, expires_nanos,
                                                 disabled, comment, created_by, rotated_to)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(UserDefinition, login_name, password_hash, public_key,

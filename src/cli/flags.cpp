@@ -53,11 +53,11 @@ server::Level to_log_level(const std::string& text) {
   throw bad_value("--log-level", text, "debug, info, warning or error");
 }
 
-std::string to_public_url(std::string text) {
+std::string to_url(std::string_view flag, std::string text) {
   while (text.ends_with('/')) text.pop_back();
   if ((!text.starts_with("http://") && !text.starts_with("https://")) ||
       text.find_first_of("?# \t\r\n") != std::string::npos) {
-    throw bad_value("--public-url", text, "a URL such as https://tarn.example.com");
+    throw bad_value(flag, text, "a URL such as https://tarn.example.com");
   }
   return text;
 }
@@ -127,6 +127,10 @@ void add_seconds(CLI::App& app, const char* flag, const char* help, auto& field)
              [=](const std::string& text) { return std::chrono::seconds(to_number(flag, text, 1, kMaxLimit)); });
 }
 
+void add_url(CLI::App& app, const char* flag, const char* help, std::string& field) {
+  add_option(app, flag, "URL", help, field, [=](const std::string& text) { return to_url(flag, text); });
+}
+
 void add_storage_flags(CLI::App& app, StorageOptions& storage) {
   const auto map = [&storage](const std::vector<std::string>& texts) { storage.mappings = to_mappings(texts); };
   app.add_option_function<std::vector<std::string>>("--map", map, "Use a local folder in place of a bucket; repeatable")
@@ -166,8 +170,7 @@ void add_network_flags(CLI::App& app, server::HttpOptions& http) {
   CLI::Option* key = add_option(app, "--tls-key", "FILE", "Its private key", http.tls_key);
   certificate->needs(key)->check(CLI::Validator(CLI::ExistingFile).description(""));
   key->needs(certificate);
-  add_option(app, "--public-url", "URL", "How clients reach the server, if a proxy is in front", http.public_url,
-             to_public_url);
+  add_url(app, "--public-url", "How clients reach the server, if a proxy is in front", http.public_url);
 }
 
 void add_limit_flags(CLI::App& app, ServeCommand& command) {
@@ -229,6 +232,13 @@ void add_care_commands(CLI::App& app, CareCommand& command) {
   restore.add_flag("--replace", command.replaces, "Take the place of the lake that is there, which is set aside");
 }
 
+void add_trino_config_flags(CLI::App& app, TrinoConfigCommand& command) {
+  add_url(app, "--url", "How Trino reaches `tarn serve` (default: http://127.0.0.1:8080)", command.url);
+  add_option(app, "--database", "NAME", "The database that Trino's own users see (default: TARN)", command.database);
+  add_url(app, "--s3-endpoint", "For a store other than Amazon's, such as MinIO", command.s3_endpoint);
+  add_option(app, "--s3-region", "REGION", "Of the buckets (default: us-east-1)", command.s3_region);
+}
+
 std::string complaint(const CLI::App* app, const CLI::Error& error) {
   const std::vector<CLI::App*> chosen = app->get_subcommands();
   const std::string program = chosen.empty() ? "tarn" : "tarn " + chosen.front()->get_name();
@@ -258,6 +268,8 @@ Command parse_flags(int argc, const char* const* argv) {
   add_serve_flags(*app.add_subcommand("serve", "Serve a lake to Snowflake's drivers"), serve);
   CareCommand care;
   add_care_commands(app, care);
+  TrinoConfigCommand trino;
+  add_trino_config_flags(*app.add_subcommand("trino-config", "Print the catalog file for a Trino cluster"), trino);
   app.add_subcommand("demo", "Write a small lake of CSV files and query it");
   try {
     app.parse(argc, argv);
@@ -266,6 +278,7 @@ Command parse_flags(int argc, const char* const* argv) {
   }
   if (app.got_subcommand("sql")) return sql;
   if (app.got_subcommand("serve")) return serve;
+  if (app.got_subcommand("trino-config")) return trino;
   if (app.got_subcommand("demo")) return DemoCommand{};
   if (!app.get_subcommands().empty()) return care;
   print_to_stderr(app.help());

@@ -6,6 +6,7 @@
 #include "cli/lake_care.h"
 #include "cli/serve.h"
 #include "cli/statement_runner.h"
+#include "cli/trino_config.h"
 
 namespace tarn::cli {
 
@@ -23,7 +24,7 @@ struct Exit {
   int status = 0;
 };
 
-using Command = std::variant<SqlCommand, ServeCommand, CareCommand, DemoCommand, Exit>;
+using Command = std::variant<SqlCommand, ServeCommand, CareCommand, TrinoConfigCommand, DemoCommand, Exit>;
 
 Command parse_flags(int argc, const char* const* argv);
 // In bytes, from 512MB, 1.5GiB and the like. KB is 1000 bytes; KiB and K are 1024.

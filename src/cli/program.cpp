@@ -67,6 +67,11 @@ int run(const ServeCommand& command) { return serve(command); }
 
 int run(const CareCommand& command) { return care_for_lake(command); }
 
+int run(const TrinoConfigCommand& command) {
+  print_to_stdout(trino_catalog_file(command));
+  return EXIT_SUCCESS;
+}
+
 int run(DemoCommand) {
   run_demo();
   return EXIT_SUCCESS;

@@ -173,6 +173,10 @@ RowSourcePtr run(Command& command, const ast::ExecuteTask& statement);
 RowSourcePtr run(Command& command, const ast::CreatePipe& statement);
 RowSourcePtr run(Command& command, const ast::RefreshPipe& statement);
 
+// sharing/
+RowSourcePtr run(Command& command, const ast::MountShare& statement);
+RowSourcePtr run(Command& command, const ast::ChangeShareAccounts& statement);
+RowSourcePtr run(Command& command, const ast::RotateRecipientToken& statement);
 // scripting/
 RowSourcePtr run(Command& command, const ast::CallProcedure& statement);
 RowSourcePtr run(Command& command, const ast::RunBlock& statement);

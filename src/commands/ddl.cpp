@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "catalog/iceberg/parameters.h"
+#include "catalog/sharing/provider_client.h"
 #include "commands/iceberg/dropped_tables.h"
 #include "commands/iceberg/linked_databases.h"
 #include "commands/iceberg/volumes.h"
@@ -88,6 +89,8 @@ RowSourcePtr store_new(Command& command, const ast::CreateHead& head, CatalogObj
     if (previous->kind() == ObjectKind::User) throw errors::unsupported("CREATE OR ALTER USER");
     if (previous->kind() != ObjectKind::DatabaseRole && linked_database_of(previous->id, snapshot))
       throw errors::unsupported("CREATE OR ALTER of a linked database");
+    if (mounted_database_of(previous->id, snapshot))
+      throw errors::unsupported("CREATE OR ALTER of a database from a share");
     command.rights().require(Privilege::Ownership, *previous);
     draft.owner = previous->owner;
     draft.grants = previous->grants;

@@ -8,12 +8,14 @@
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "catalog/integrations.h"
+#include "catalog/sharing/provider_client.h"
 #include "commands/ddl.h"
 #include "commands/functions.h"
 #include "commands/iceberg/catalog_integrations.h"
 #include "commands/iceberg/volumes.h"
 #include "commands/integrations.h"
 #include "commands/results.h"
+#include "commands/sharing/show_shares.h"
 #include "commands/show.h"
 #include "commands/users.h"
 #include "plan/bind.h"
@@ -206,10 +208,16 @@ RowSourcePtr object_list(const Command& command, const std::vector<ObjectPtr>& o
 
 RowSourcePtr run(Command& command, const ast::Describe& statement) {
   const ast::Target& target = statement.target;
+  if (target.kind == ObjectKind::Share) return describe_share(command, target);
   // DESCRIBE TABLE and DESCRIBE VIEW each take the other kind too.
   const bool is_relation = target.kind == ObjectKind::Table || target.kind == ObjectKind::View;
   ObjectPtr object = is_relation ? plan::Names(command.environment).find(target.kind, target.name) : nullptr;
   if (!object) object = find_target(command, target, command.snapshot());
+  if (mounted_database_of(object->id, command.snapshot())) {
+    follow_database_of(command, object->id);
+    object = command.snapshot().get(object->id);
+    if (!object) throw errors::does_not_exist(kind_name(target.kind), target.name.sql()).at(target.span);
+  }
   bool wants_stage = false;
   for (const Option& option : statement.options) {
     if (option.name != "TYPE" || (object->kind() != ObjectKind::ExternalTable && !holds_rows(object->kind()))) {
@@ -246,6 +254,10 @@ RowSourcePtr run(Command& command, const ast::Describe& statement) {
         command.rights().require(Privilege::Usage, *object);
         return describe_catalog_integration(*object);
       },
+      [&](const RecipientDefinition&) { return show_one(command, object); },
+      [&](const ProviderDefinition&) { return show_one(command, object); },
+      [](const ShareDefinition&) { return RowSourcePtr(); },
+      [](const MirrorDefinition&) { return RowSourcePtr(); },
       [](const DroppedTableDefinition&) { return RowSourcePtr(); },
       []<class Empty>(const Empty&) -> RowSourcePtr
         requires std::is_empty_v<Empty>

@@ -7,6 +7,7 @@
 #include "commands/parameters.h"
 #include "commands/results.h"
 #include "commands/transactions.h"
+#include "commands/trino/placement.h"
 #include "commands/users.h"
 #include "plan/coercion.h"
 #include "plan/constant_results.h"
@@ -121,6 +122,7 @@ StatementResult execute_parsed(SessionState& session, const ParsedStatement& par
     command.consumes_streams = type.consumes_streams();
     session.reading.clear();
     require_current_password(command, parsed.statement);
+    if (!request.describe_only) require_place_for(command, type);
     try {
       RowSourcePtr rows = request.describe_only                   ? describe(command, parsed.statement, type)
                           : has_array_of_values(request.bindings) ? run_for_each_row(command, parsed)

@@ -7,9 +7,11 @@
 #include <utility>
 
 #include "base/text.h"
+#include "catalog/sharing/provider_client.h"
 #include "commands/ddl.h"
 #include "commands/new_grants.h"
 #include "commands/results.h"
+#include "commands/sharing/share_contents.h"
 #include "plan/names.h"
 
 namespace tarn {
@@ -31,13 +33,16 @@ bool lies_within(const CatalogObject& object, ObjectId container, const CatalogS
 Privileges privileges_named(const Statement& statement, ObjectKind kind) {
   const std::span<const Privilege> known = privileges_on(kind);
   if (statement.privileges.empty()) return {known.begin(), known.end()};
+  // ALL does not mean these.
+  constexpr std::array kForSharing{Privilege::ReferenceUsage, Privilege::ImportedPrivileges};
   Privileges privileges;
   for (const auto& [name, span] : statement.privileges) {
     const std::optional<Privilege> privilege = privilege_named(name);
     if (!privilege) throw errors::unsupported("the privilege " + abbreviate(name)).at(span);
     const bool fits = privilege == Privilege::Ownership
                           ? statement.privileges.size() == 1 && kind != ObjectKind::Account
-                          : std::ranges::contains(known, *privilege);
+                          : std::ranges::contains(known, *privilege) ||
+                                (kind == ObjectKind::Database && std::ranges::contains(kForSharing, *privilege));
     if (!fits) {
       throw SqlError({3008, "42601"},
                      fmt::format("Invalid object type '{}' for privilege '{}'{}.", ascii_upper(kind_name(kind)), name,
@@ -110,11 +115,29 @@ class GrantChange {
             fmt::format("a {} holds no {}", ascii_lower(kind_name(on_->kind())), ascii_lower(kind_name(kind_))));
       }
     }
+    check_sharing();
     if (is_ownership() && statement_.revoke && !is_future)
       throw invalid_grant("ownership cannot be revoked, only granted to another role");
     if (is_ownership() ? statement_.grant_option : statement_.current_grants != Statement::CurrentGrants::Unsaid) {
       throw invalid_grant("CURRENT GRANTS is for ownership, and GRANT OPTION for the other privileges");
     }
+  }
+
+  void check_sharing() const {
+    const auto names = [&](Privilege privilege) { return std::ranges::contains(privileges_, privilege); };
+    const bool is_to_share = grantee_->kind() == ObjectKind::Share;
+    if (is_to_share && (is_ownership() || statement_.grant_option || statement_.reach == Statement::Reach::Future))
+      throw invalid_grant("a share gets no ownership, no GRANT OPTION and no future grants");
+    if ((kind_ == ObjectKind::Share) != (grantee_->kind() == ObjectKind::Recipient) ||
+        (kind_ == ObjectKind::Share && is_ownership()))
+      throw invalid_grant("a recipient gets only SELECT on shares, and nobody else gets anything on one");
+    if (names(Privilege::ReferenceUsage) && !is_to_share) throw invalid_grant("REFERENCE_USAGE is only for shares");
+    const bool is_received = mounted_database_of(on_->id, snapshot()) != nullptr;
+    if (names(Privilege::ImportedPrivileges) && !is_received)
+      throw invalid_grant("IMPORTED PRIVILEGES is for a database from a share");
+    if (is_received && !is_to_share && privileges_ != Privileges{Privilege::ImportedPrivileges} &&
+        (kind_ != ObjectKind::Database || !is_ownership()))
+      throw invalid_grant("what a share brings is granted as a whole, by GRANT IMPORTED PRIVILEGES ON DATABASE");
   }
 
   std::vector<ObjectPtr> objects() const {
@@ -190,6 +213,8 @@ class GrantChange {
       if (!grantor && is_exact) throw not_in_control(object);
       if (!grantor) continue;
       if (grantee_->kind() == ObjectKind::User && privilege_name(privilege).starts_with("CREATE")) continue;
+      if (grantee_->kind() == ObjectKind::Share && !statement_.revoke)
+        require_fit_for_share(command_, object, privilege, *grantee_, snapshot());
       statement_.revoke ? remove(object.grants, privilege, is_in_control) : add(object.grants, privilege, *grantor);
       has_changed = true;
     }
@@ -290,9 +315,10 @@ class GrantChange {
 }  // namespace
 
 ObjectPtr find_grantee(const Command& command, const ast::Target& target, const CatalogSnapshot& snapshot) {
-  const bool is_user = target.kind == ObjectKind::User && target.name.parts.size() == 1;
-  ObjectPtr user = is_user ? snapshot.find(kAccountId, ObjectKind::User, target.name.last(), std::nullopt) : nullptr;
-  return user ? user : find_target(command, target, snapshot);
+  const bool is_in_account = !plan::parent_kind(target.kind) && target.name.parts.size() == 1;
+  ObjectPtr grantee =
+      is_in_account ? snapshot.find(kAccountId, target.kind, target.name.last(), std::nullopt) : nullptr;
+  return grantee ? grantee : find_target(command, target, snapshot);
 }
 
 bool controls_grants(const plan::Rights& rights, const CatalogObject& object, const CatalogSnapshot& snapshot) {

@@ -5,7 +5,7 @@
 
 namespace tarn {
 
-// A user, role or database role. Naming one takes no privilege.
+// A user, role, database role, share or recipient. Naming one takes no privilege.
 ObjectPtr find_grantee(const Command& command, const ast::Target& target, const CatalogSnapshot& snapshot);
 // Whether the roles may grant and revoke whatever they like on the object: as its owner, as the owner of its managed
 // access schema instead, or through MANAGE GRANTS.

@@ -5,6 +5,7 @@
 #include "commands/login_throttle.h"
 #include "commands/registry_turns.h"
 #include "commands/table_locks.h"
+#include "commands/trino/leases.h"
 #include "commands/watchdog.h"
 #include "plan/query_log.h"
 #include "sandbox/sandbox.h"
@@ -30,6 +31,7 @@ Lake::Lake(const LakeOptions& options)
       query_log_(std::make_unique<plan::QueryLog>()),
       results_(std::make_unique<KeptResults>(options.kept_result_bytes)),
       table_locks_(std::make_unique<TableLocks>()),
+      table_leases_(std::make_unique<TableLeases>()),
       registry_turns_(std::make_unique<RegistryTurns>()),
       watchdog_(std::make_unique<Watchdog>()),
       login_throttle_(std::make_unique<LoginThrottle>()),

@@ -12,6 +12,7 @@ namespace tarn {
 class KeptResults;
 class LoginThrottle;
 class RegistryTurns;
+class TableLeases;
 class TableLocks;
 class Watchdog;
 
@@ -43,6 +44,7 @@ class Lake {
   plan::QueryLog& query_log() { return *query_log_; }
   KeptResults& results() { return *results_; }
   TableLocks& table_locks() { return *table_locks_; }
+  TableLeases& table_leases() { return *table_leases_; }
   RegistryTurns& registry_turns() { return *registry_turns_; }
   Watchdog& watchdog() { return *watchdog_; }
   LoginThrottle& login_throttle() { return *login_throttle_; }
@@ -57,6 +59,7 @@ class Lake {
   std::unique_ptr<plan::QueryLog> query_log_;
   std::unique_ptr<KeptResults> results_;
   std::unique_ptr<TableLocks> table_locks_;
+  std::unique_ptr<TableLeases> table_leases_;
   std::unique_ptr<RegistryTurns> registry_turns_;
   std::unique_ptr<Watchdog> watchdog_;
   std::unique_ptr<LoginThrottle> login_throttle_;

@@ -9,9 +9,11 @@
 #include "base/text.h"
 #include "catalog/api_access.h"
 #include "catalog/iceberg/tables.h"
+#include "catalog/sharing/provider_client.h"
 #include "catalog/stage_secrets.h"
 #include "catalog/streams.h"
 #include "commands/stored_rows.h"
+#include "commands/trino/client.h"
 #include "iceberg/scan.h"
 
 namespace tarn {
@@ -65,7 +67,7 @@ class LakeCheck {
     if (object.owner && !snapshot_->get(*object.owner)) throw damage("Its owner does not exist.");
     check_registered_files(object.id);
     check_secrets(object);
-    if (object.kind() == ObjectKind::Table) check_rows(object);
+    if (object.has_rows_in_engine()) check_rows(object);
     if (object.kind() == ObjectKind::Stream) check_offset(object.as<StreamDefinition>());
     if (object.iceberg() != nullptr && object.iceberg()->source == IcebergLink::Source::Managed)
       check_iceberg_files(*object.iceberg());
@@ -86,10 +88,17 @@ class LakeCheck {
     if (const auto* integration = std::get_if<IntegrationDefinition>(&object.definition)) {
       if (const auto* api = std::get_if<ApiIntegration>(&integration->purpose)) api_key_header(*api, key);
     }
-    const auto* catalog = std::get_if<CatalogIntegrationDefinition>(&object.definition);
-    if (catalog != nullptr && !catalog->sealed_secret.empty() &&
-        !unseal(catalog->sealed_secret, kCatalogSecretPurpose, key))
-      throw damage("The lake's secret key does not open its REST_AUTHENTICATION.");
+    const auto check_sealed = [&](const std::string& sealed, std::string_view purpose, std::string_view option) {
+      if (!sealed.empty() && !unseal(sealed, purpose, key))
+        throw damage(fmt::format("The lake's secret key does not open its {}.", option));
+    };
+    if (const auto* catalog = std::get_if<CatalogIntegrationDefinition>(&object.definition))
+      check_sealed(catalog->sealed_secret, kCatalogSecretPurpose, "REST_AUTHENTICATION");
+    if (const auto* provider = std::get_if<ProviderDefinition>(&object.definition))
+      check_sealed(provider->sealed_token, kProviderTokenPurpose, "BEARER_TOKEN");
+    if (const auto* warehouse = std::get_if<WarehouseDefinition>(&object.definition);
+        warehouse != nullptr && warehouse->trino)
+      check_sealed(warehouse->trino->sealed_secret, kTrinoSecretPurpose, "PASSWORD or TOKEN");
   }
 
   void check_registered_files(ObjectId owner) const {

@@ -23,8 +23,11 @@
 #include "commands/pipelines/stream_commits.h"
 #include "commands/pipelines/task_definitions.h"
 #include "commands/results.h"
+#include "commands/sharing/mounts.h"
+#include "commands/sharing/recipients.h"
 #include "commands/table_stage.h"
 #include "commands/tables.h"
+#include "commands/trino/cluster_options.h"
 #include "commands/users.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
@@ -64,7 +67,9 @@ void apply(const Command& command, CatalogObject& object, const Options& written
   std::visit(Overloaded{
       [&](DatabaseDefinition& database) { apply_container_options(database.properties, options, object.kind()); },
       [&](SchemaDefinition& schema) { apply_container_options(schema.properties, options, object.kind()); },
-      [&](WarehouseDefinition& warehouse) { apply_options(warehouse, options, creating); },
+      [&](WarehouseDefinition& warehouse) {
+        apply_options(warehouse, apply_cluster_options(command, warehouse, options), creating);
+      },
       [&](TableDefinition& table) { apply_options(table, options); },
       [&](SequenceDefinition& sequence) { apply_options(sequence, options, creating); },
       [&](FunctionDefinition& function) {
@@ -95,6 +100,10 @@ void apply(const Command& command, CatalogObject& object, const Options& written
       [&](VolumeDefinition&) { alter_volume(object, options, *command.catalog().snapshot()); },
       [&](CatalogIntegrationDefinition& integration) { alter_catalog_integration(command, integration, options); },
       [](DroppedTableDefinition&) {},
+      [](MirrorDefinition&) {},
+      [&](ShareDefinition& share) { set_switch("SECURE_OBJECTS_ONLY", share.secure_objects_only); },
+      [&](RecipientDefinition& recipient) { apply_options(command, recipient, options); },
+      [&](ProviderDefinition& provider) { apply_options(command, provider, options); },
       [&](StreamDefinition&) {
         if (!options.empty()) throw unknown_option(options[0], object.kind());
       },
@@ -174,6 +183,8 @@ CatalogObject::Definition empty_definition(const ast::CreateHead& head) {
     case ObjectKind::User: return UserDefinition();
     case ObjectKind::Role: return RoleDefinition();
     case ObjectKind::DatabaseRole: return DatabaseRoleDefinition();
+    case ObjectKind::Share: return ShareDefinition();
+    case ObjectKind::Provider: return ProviderDefinition();
     default: throw errors::internal("this kind of object has its own CREATE");
   }
 }
@@ -233,6 +244,7 @@ RowSourcePtr run(Command& command, const ast::CreateObject& statement) {
   if (statement.head.kind == ObjectKind::CatalogIntegration) return create_catalog_integration(command, statement);
   if (RowSourcePtr result = create_linked_database(command, statement)) return result;
   if (RowSourcePtr result = create_linked_schema(command, statement)) return result;
+  if (statement.head.kind == ObjectKind::Recipient) return create_recipient(command, statement);
   if (statement.head.kind == ObjectKind::Stage) return create_stage(command, statement);
   if (statement.head.kind == ObjectKind::Integration) return create_integration(command, statement);
   CatalogObject draft = draft_of(command, statement.head, empty_definition(statement.head));

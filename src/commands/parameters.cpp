@@ -12,6 +12,7 @@
 #include "catalog/tasks.h"
 #include "commands/iceberg/options.h"
 #include "commands/results.h"
+#include "commands/sharing/shared_file_urls.h"
 #include "commands/transactions.h"
 #include "plan/file_urls.h"
 #include "plan/names.h"
@@ -86,11 +87,11 @@ Parameter time_zone_parameter() {
           }};
 }
 
-Parameter scoped_lifetime_parameter() {
+Parameter lifetime_parameter(int default_seconds, std::string_view description) {
   return {
       .type = "NUMBER",
-      .default_value = std::to_string(plan::kLongestScopedLifetime),
-      .description = "How long a new scoped file URL works",
+      .default_value = std::to_string(default_seconds),
+      .description = description,
       .read = [](const Option& option) { return std::to_string(option.as_integer(1, plan::kLongestScopedLifetime)); },
       .is_for_account_only = true};
 }
@@ -227,7 +228,8 @@ const std::map<std::string, Parameter>& parameters() {
        {"STRING", "", "A label for the session's statements", [](const Option& option) { return option.as_string(); }}},
       {"AUTOCOMMIT", named_switch(true, "FALSE: a statement that changes rows begins a transaction")},
       {"STATEMENT_TIMEOUT_IN_SECONDS", named_number(172800, 604800, "When a statement is cancelled; 0 is a week")},
-      {std::string(plan::kScopedLifetimeParameter), scoped_lifetime_parameter()},
+      {std::string(plan::kScopedLifetimeParameter),
+       lifetime_parameter(plan::kLongestScopedLifetime, "How long a new scoped file URL works")},
       {std::string(kListingIntervalParameter),
        account_number(kDefaultListingSeconds,
                       "How often a server lists files to catch lost events; 0 is only at its start")},
@@ -241,6 +243,10 @@ const std::map<std::string, Parameter>& parameters() {
       {"JAVASCRIPT_TIMEOUT_IN_SECONDS",
        number_parameter(&Settings::javascript_timeout_seconds, 1, 604800,
                         "How long JavaScript may run for one row, or between statements")},
+      {"TRINO_LOCAL_FALLBACK",
+       named_switch(false, "What a Trino warehouse cannot take runs in Tarn, and is not refused")},
+      {std::string(kSharedUrlLifetimeParameter),
+       lifetime_parameter(kDefaultSharedUrlSeconds, "How long the URL of a shared file works")},
       {"LOCK_TIMEOUT", named_number(43200, INT32_MAX, "How many seconds a statement waits for a table")},
       {"USE_CACHED_RESULT", named_switch(true, "No effect: results are never reused")},
       {"ERROR_ON_NONDETERMINISTIC_MERGE",

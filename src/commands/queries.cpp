@@ -7,6 +7,7 @@
 #include "commands/pipelines/stream_commits.h"
 #include "commands/registration.h"
 #include "commands/shown_plan.h"
+#include "commands/trino/placement.h"
 #include "plan/duckdb_emitter.h"
 
 namespace tarn {
@@ -81,7 +82,7 @@ RowSourcePtr run_plan(SessionState& session, const plan::Query& query, const Set
 
 RowSourcePtr run(Command& command, const ast::RunQuery& statement) {
   while (true) {
-    RowSourcePtr rows = run_query(
+    RowSourcePtr rows = run_on_warehouse(
         command, *bind_current(command, [&] { return plan::bind_query(*statement.query, command.environment); }));
     if (!has_lost_changes(*command.environment.streams_read, *command.catalog().snapshot())) return rows;
     command.environment.snapshot = command.catalog().snapshot();
@@ -93,7 +94,7 @@ RowSourcePtr run(Command& command, const ast::Explain& statement) {
       bind_current(command, [&] { return plan::bind_query(*statement.query, command.environment); });
   const std::vector<PlanStep> steps =
       command.session.connection->explain(plan::emit_for_duckdb(*query, command.settings(), plan::FieldErrors::Eager));
-  return show_plan(steps, statement.format, command.settings());
+  return show_plan(steps, placement_of(command, *query), statement.format, command.settings());
 }
 
 }  // namespace tarn

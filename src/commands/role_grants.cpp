@@ -6,11 +6,13 @@
 #include "commands/ddl.h"
 #include "commands/grants.h"
 #include "commands/results.h"
+#include "commands/sharing/share_contents.h"
 
 namespace tarn {
 namespace {
 
 void check_hierarchy(const CatalogObject& role, const CatalogObject& grantee, const CatalogSnapshot& snapshot) {
+  if (grantee.kind() == ObjectKind::Recipient) throw invalid_grant("a recipient gets only SELECT on shares");
   if (grantee.kind() == ObjectKind::DatabaseRole &&
       (role.kind() != ObjectKind::DatabaseRole || role.parent != grantee.parent)) {
     throw invalid_grant("a database role can be granted only the other roles of its database");
@@ -44,6 +46,8 @@ RowSourcePtr run(Command& command, const ast::GrantRoles& statement) {
       role.grants.erase(held);
     } else {
       check_hierarchy(role, *grantee, snapshot);
+      if (grantee->kind() == ObjectKind::Share)
+        require_fit_for_share(command, role, Privilege::Usage, *grantee, snapshot);
       role.grants.push_back(
           {Privilege::Usage, grantee->id, false, command.rights().role(), command.environment.now_nanos});
     }

@@ -11,6 +11,7 @@
 #include "commands/stored_rows.h"
 #include "commands/tables.h"
 #include "commands/transactions.h"
+#include "commands/trino/placement.h"
 #include "plan/bind_changes.h"
 #include "plan/names.h"
 
@@ -140,7 +141,8 @@ std::size_t insert_into_iceberg(Command& command, const ast::Insert& statement, 
     TableWrite write(command, *find_table());
     const auto compute = [&] {
       if (statement.overwrite) write.remove_all();
-      count = write.add(*query, keeps_order ? TableWrite::Lanes::One : TableWrite::Lanes::Many);
+      const TableWrite::Lanes lanes = keeps_order ? TableWrite::Lanes::One : TableWrite::Lanes::Many;
+      count = statement.query ? write.add_on_warehouse(*query, lanes) : write.add(*query, lanes);
     };
     change_rows(command.session, nullptr, compute, [&] { write.stage(); });
   });
@@ -168,7 +170,7 @@ RowSourcePtr run(Command& command, const ast::Insert& statement) {
   if (table->iceberg() != nullptr) return counts_result({{kInserted, insert_into_iceberg(command, statement, query)}});
   RowSourcePtr rows;
   const auto compute = [&] {
-    rows = run_query(command, *query);
+    rows = statement.query ? run_on_warehouse(command, *query) : run_query(command, *query);
     check_not_null(table->as<TableDefinition>(), *rows);
   };
   if (statement.overwrite) lock_table(command.session, *table);

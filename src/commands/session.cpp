@@ -191,7 +191,7 @@ class Session::Shared {
     lock.unlock();
     bool has_failed = true;
     const Finally finish([&] {
-      outcome.bytes_scanned = state.activity.progress().bytes_done;
+      outcome.scanned = state.activity.progress();
       after_statement(state, has_failed);
       lock.lock();
       running_.erase(place);

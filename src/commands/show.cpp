@@ -9,6 +9,8 @@
 #include "commands/iceberg/refresh.h"
 #include "commands/integrations.h"
 #include "commands/results.h"
+#include "commands/sharing/mounts.h"
+#include "commands/sharing/show_shares.h"
 #include "commands/show_layouts.h"
 #include "commands/users.h"
 #include "plan/functions/function.h"
@@ -52,13 +54,7 @@ RowSourcePtr listing(const Command& command, const ShowLayout& layout, const std
 
 void follow_listed_catalog(Command& command, ObjectKind listed, const ast::ShowFilter& filter) {
   const ObjectPtr container = container_of(command, listed, filter);
-  const ObjectPtr database = container ? linked_database_of(container->id, command.snapshot()) : nullptr;
-  if (!database) return;
-  follow_catalog(command, database->id);
-  const SnapshotPtr latest = command.catalog().snapshot();
-  const auto rights = std::make_shared<const plan::Rights>(plan::Rights::of(command.session.principal, latest));
-  command.environment.snapshot = latest;
-  command.environment.rights = command.environment.session_rights = rights;
+  if (container) follow_database_of(command, container->id);
 }
 
 Row builtin_row(const ShowLayout& layout, const std::string& name, const plan::Function& function) {
@@ -93,6 +89,18 @@ RowSourcePtr show_functions(const Command& command, ast::ShowFilter filter) {
 }
 
 }  // namespace
+
+void follow_database_of(Command& command, ObjectId object) {
+  const ObjectPtr database = command.snapshot().database_of(object);
+  const auto& definition = database->as<DatabaseDefinition>();
+  if (definition.link) follow_catalog(command, database->id);
+  if (definition.mount) follow_share(command, database->id);
+  if (!definition.link && !definition.mount) return;
+  const SnapshotPtr latest = command.catalog().snapshot();
+  const auto rights = std::make_shared<const plan::Rights>(plan::Rights::of(command.session.principal, latest));
+  command.environment.snapshot = latest;
+  command.environment.rights = command.environment.session_rights = rights;
+}
 
 bool name_passes(const ast::ShowFilter& filter, const std::string& name) {
   return (!filter.like || matches_like(ascii_upper(name), ascii_upper(*filter.like), "\\")) &&
@@ -136,6 +144,7 @@ RowSourcePtr run(Command& command, const ast::ShowObjects& statement) {
     std::erase_if(functions, [](const ObjectPtr& function) { return !function->as<FunctionDefinition>().remote; });
     return listing(command, columns_of(kind), functions);
   }
+  if (kind == ObjectKind::Share) return show_shares(command, filter);
   if (kind == ObjectKind::Function) return show_functions(command, filter);
   if (kind == ObjectKind::User) return show_users(command, listed_objects(command, {kind}, filter), filter.terse);
   std::vector<ObjectKind> kinds = {kind};

@@ -8,6 +8,8 @@ namespace tarn {
 // In order of their full names.
 std::vector<ObjectPtr> listed_objects(const Command& command, const std::vector<ObjectKind>& kinds,
                                       const ast::ShowFilter& filter);
+// If another server has the say over its database, the command moves on to what that has now.
+void follow_database_of(Command& command, ObjectId object);
 bool name_passes(const ast::ShowFilter& filter, const std::string& name);
 
 // Its row of SHOW, which is what DESCRIBE gives for some kinds.

@@ -63,7 +63,8 @@ class GrantListing {
       rows_.push_back({shown_time(grant.created_nanos), name_of(role), text(kind_word(grantee->kind())),
                        grantee_name(*grantee), text(environment_.name_of(grant.granted_by))});
     }
-    return result({"created_on", "role", "granted_to", "grantee_name", "granted_by"});
+    return result({"created_on", role.kind() == ObjectKind::Share ? "share" : "role", "granted_to", "grantee_name",
+                   "granted_by"});
   }
 
   // `target` is the container or the grantee.
@@ -135,9 +136,11 @@ RowSourcePtr run(Command& command, const ast::ShowGrants& statement) {
   }
   switch (statement.link) {
     case Link::On: return listing.on(*target);
-    case Link::To: return is_role ? listing.to_role(target->id) : listing.to_user(target->id);
+    case Link::To:
+      return target->kind() == ObjectKind::User ? listing.to_user(target->id) : listing.to_role(target->id);
     case Link::Of:
-      if (!is_role) throw errors::unsupported("SHOW GRANTS OF a user");
+      if (!is_role && target->kind() != ObjectKind::Share)
+        throw errors::unsupported("SHOW GRANTS OF a user or a recipient");
       return listing.of(*target);
     case Link::FutureIn:
     case Link::FutureTo: return listing.future(target->id);

@@ -11,6 +11,7 @@
 #include "commands/materialized_views.h"
 #include "commands/pipelines/show_pipelines.h"
 #include "commands/results.h"
+#include "commands/sharing/show_shares.h"
 #include "commands/show_common_columns.h"
 #include "commands/transactions.h"
 #include "plan/functions/iceberg_functions.h"
@@ -39,6 +40,11 @@ ShowColumn retention_column(std::string_view name, const std::string& option, co
   });
 }
 
+Value origin_of_database(const Shown& shown) {
+  const std::optional<ShareMount>& mount = shown.object.as<DatabaseDefinition>().mount;
+  return text(mount ? shown.command.environment.name_of(mount->provider) + "." + mount->share : "");
+}
+
 ShowLayout database_columns() {
   using Database = DatabaseDefinition;
   return {
@@ -46,14 +52,16 @@ ShowLayout database_columns() {
       kName,
       kIsDefault,
       kIsCurrent,
-      fixed("origin", text("")),
+      {"origin", origin_of_database},
       kOwner,
       kComment,
       from<Database>("options", [](const Database& database) { return text(database.transient ? "TRANSIENT" : ""); }),
       retention_column<Database>("retention_time", "DATA_RETENTION_TIME_IN_DAYS", "1"),
       from<Database>(
           "kind",
-          [](const Database& database) { return text(database.link ? "CATALOG-LINKED DATABASE" : "STANDARD"); }),
+          [](const Database& database) {
+            return text(database.link ? "CATALOG-LINKED DATABASE" : database.mount ? "IMPORTED DATABASE" : "STANDARD");
+          }),
       kOwnerType,
       retention_column<Database>("max_data_extension_time", "MAX_DATA_EXTENSION_TIME_IN_DAYS", "14")};
 }
@@ -91,24 +99,34 @@ ShowLayout warehouse_columns() {
     };
     return from<Warehouse>(name, value, SqlType::number());
   };
-  return {kName,
-          from<Warehouse>(
-              "state", [](const Warehouse& warehouse) { return text(warehouse.suspended ? "SUSPENDED" : "STARTED"); }),
-          word("type", "WAREHOUSE_TYPE"),
-          word("size", "WAREHOUSE_SIZE"),
-          number("min_cluster_count", "MIN_CLUSTER_COUNT"),
-          number("max_cluster_count", "MAX_CLUSTER_COUNT"),
-          kIsDefault,
-          kIsCurrent,
-          number("auto_suspend", "AUTO_SUSPEND"),
-          word("auto_resume", "AUTO_RESUME"),
-          kCreatedOn,
-          kOwner,
-          kComment,
-          word("enable_query_acceleration", "ENABLE_QUERY_ACCELERATION"),
-          number("query_acceleration_max_scale_factor", "QUERY_ACCELERATION_MAX_SCALE_FACTOR"),
-          word("scaling_policy", "SCALING_POLICY"),
-          kOwnerType};
+  const auto of_cluster = [](std::string_view name, std::string TrinoCluster::* member) {
+    return from<Warehouse>(name, [member](const Warehouse& warehouse) {
+      return warehouse.trino ? text(*warehouse.trino.*member) : Value();
+    });
+  };
+  return {
+      kName,
+      from<Warehouse>("state",
+                      [](const Warehouse& warehouse) { return text(warehouse.suspended ? "SUSPENDED" : "STARTED"); }),
+      word("type", "WAREHOUSE_TYPE"),
+      word("size", "WAREHOUSE_SIZE"),
+      number("min_cluster_count", "MIN_CLUSTER_COUNT"),
+      number("max_cluster_count", "MAX_CLUSTER_COUNT"),
+      kIsDefault,
+      kIsCurrent,
+      number("auto_suspend", "AUTO_SUSPEND"),
+      word("auto_resume", "AUTO_RESUME"),
+      kCreatedOn,
+      kOwner,
+      kComment,
+      word("enable_query_acceleration", "ENABLE_QUERY_ACCELERATION"),
+      number("query_acceleration_max_scale_factor", "QUERY_ACCELERATION_MAX_SCALE_FACTOR"),
+      word("scaling_policy", "SCALING_POLICY"),
+      kOwnerType,
+      from<Warehouse>("engine", [](const Warehouse& warehouse) { return text(warehouse.trino ? "TRINO" : "TARN"); }),
+      of_cluster("url", &TrinoCluster::url),
+      of_cluster("catalog", &TrinoCluster::catalog),
+      of_cluster("user", &TrinoCluster::user)};
 }
 
 ShowLayout view_columns() {
@@ -289,6 +307,7 @@ ShowLayout table_columns() {
   };
   const auto rows = [](const Shown& shown, const TableDefinition& table) {
     if (table.iceberg) return table.iceberg->row_count ? integer(*table.iceberg->row_count) : Value();
+    if (table.is_received) return Value();
     return integer(count_in_session(shown.command.session, table_storage_name(shown.object.id)));
   };
   return {
@@ -524,6 +543,10 @@ ShowLayout columns_of(ObjectKind kind) {
     case ObjectKind::Stream: return stream_columns();
     case ObjectKind::Task: return task_columns();
     case ObjectKind::Pipe: return pipe_columns();
+    case ObjectKind::Recipient: return recipient_columns();
+    case ObjectKind::Provider: return provider_columns();
+    case ObjectKind::Share:
+    case ObjectKind::IcebergMirror:
     case ObjectKind::CatalogIntegration:
     case ObjectKind::DroppedTable:
     case ObjectKind::Integration:

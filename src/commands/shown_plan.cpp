@@ -127,9 +127,19 @@ std::string plan_json(const std::vector<PlanStep>& steps, const Settings& settin
   return format_json(json.view(), JsonStyle::Standard, settings);
 }
 
+// Trino makes a plan of its own, so only the scans say anything about it.
+void put_under(const Placement& placement, std::vector<PlanStep>& steps) {
+  if (placement.is_on_trino) std::erase_if(steps, [](const PlanStep& step) { return !step.files; });
+  for (PlanStep& step : steps) step.parent = step.parent && !placement.is_on_trino ? *step.parent + 1 : 0;
+  steps.insert(steps.begin(), {.operation = placement.is_on_trino ? fmt::format("RunOnTrino ({})", placement.warehouse)
+                                                                  : fmt::format("RunInTarn ({})", placement.reason)});
+}
+
 }  // namespace
 
-RowSourcePtr show_plan(const std::vector<PlanStep>& steps, ast::Explain::Format format, const Settings& settings) {
+RowSourcePtr show_plan(std::vector<PlanStep> steps, const std::optional<Placement>& placement,
+                       ast::Explain::Format format, const Settings& settings) {
+  if (placement) put_under(*placement, steps);
   if (format == ast::Explain::Format::Tabular) return fixed_rows(plan_columns(), plan_rows(steps));
   const bool as_text = format == ast::Explain::Format::Text;
   return fixed_rows(text_columns({"content"}), {{text(as_text ? plan_text(steps) : plan_json(steps, settings))}});

@@ -6,6 +6,15 @@
 
 namespace tarn {
 
-RowSourcePtr show_plan(const std::vector<PlanStep>& steps, ast::Explain::Format format, const Settings& settings);
+// Where a query of a Trino warehouse would run.
+struct Placement {
+  bool is_on_trino = false;
+  std::string warehouse;
+  std::string reason;  // if it is not
+};
+
+// With a placement, that is the first step.
+RowSourcePtr show_plan(std::vector<PlanStep> steps, const std::optional<Placement>& placement,
+                       ast::Explain::Format format, const Settings& settings);
 
 }  // namespace tarn

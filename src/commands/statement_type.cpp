@@ -44,7 +44,7 @@ StatementType type_of(const ast::Statement& statement) {
             return Type{Definition, table.query ? "CREATE_TABLE_AS_SELECT" : "CREATE_TABLE"};
           },
           [](const OneOf<ast::CreateObject, ast::CreateView, ast::CreateExternalTable, ast::CreateFunction,
-                         ast::CreateStream, ast::CreateTask, ast::CreatePipe> auto& create) {
+                         ast::CreateStream, ast::CreateTask, ast::CreatePipe, ast::MountShare> auto& create) {
             return on_object(Definition, "CREATE", create.head.kind);
           },
           [](const ast::Undrop&) { return Type{Definition, "RESTORE"}; },
@@ -53,7 +53,8 @@ StatementType type_of(const ast::Statement& statement) {
           [](const OneOf<ast::SetOptions, ast::UnsetOptions, ast::SwitchWarehouse, ast::AddColumns, ast::RenameColumn,
                          ast::DropColumns, ast::AlterColumns, ast::SwapTables, ast::ChangePartitioning,
                          ast::UpgradeIcebergTable, ast::MaintainIcebergTable, ast::ChangeVersionTag,
-                         ast::ChangeVolumeLocation, ast::ChangeCatalogLink, ast::AlterTask> auto& alter) {
+                         ast::ChangeVolumeLocation, ast::ChangeCatalogLink, ast::AlterTask, ast::ChangeShareAccounts,
+                         ast::RotateRecipientToken> auto& alter) {
             return on_object(Definition, "ALTER", alter.target.kind);
           },
           [](const OneOf<ast::Refresh, ast::ChangeFiles, ast::AddPartition, ast::DropPartition, ast::RefreshPipe> auto&

@@ -19,6 +19,7 @@
 #include "commands/table_locks.h"
 #include "commands/table_stage.h"
 #include "commands/transactions.h"
+#include "commands/trino/placement.h"
 #include "plan/bind_changes.h"
 #include "plan/coercion.h"
 #include "plan/errors.h"
@@ -106,7 +107,8 @@ std::vector<ast::ColumnDefinition> columns_of_query(Command& command, const ast:
 // A clone goes on counting where its source is; LIKE starts again.
 void copy_definition(const Command& command, const CatalogObject& source, bool is_clone, TableDefinition& table,
                      Identities& identities) {
-  if (source.iceberg() != nullptr) {
+  if (!source.has_rows_in_engine()) {
+    if (is_clone && source.iceberg() == nullptr) throw errors::unsupported("CLONE of a table from a share");
     if (is_clone) throw errors::unsupported("CREATE TABLE ... CLONE of an Iceberg table. Use CREATE ICEBERG TABLE");
     for (const TableColumn& column : source.as<TableDefinition>().columns) {
       table.columns.push_back({column.name, column.type, column.not_null, column.primary_key, column.unique,
@@ -292,7 +294,7 @@ RowSourcePtr run(Command& command, const ast::CreateTable& statement) {
   apply_options(table, take_comment(draft, statement.options));
   if (statement.query) {
     const auto bind = [&] { return plan::bind_rows_for(draft, *statement.query, command.environment); };
-    rows = run_query(command, *bind_current(command, bind));
+    rows = run_on_warehouse(command, *bind_current(command, bind));
     check_not_null(table, *rows);
   }
 

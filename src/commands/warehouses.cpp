@@ -1,4 +1,4 @@
-// Every warehouse is this process, so its options are kept and shown, and change nothing.
+// A warehouse is this process or a Trino cluster. The options that size it are kept and shown, and change nothing.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -115,6 +115,11 @@ class DuckConnection final : public Connection {
     return engine::read_parquet_columns(*connection_.context, source, file);
   }
 
+  void read_parquet_footers(const ScanSource& source, std::span<const ObjectInfo> files, const Activity& activity,
+                            const VisitFooter& visit) override {
+    engine::read_parquet_footers(*connection_.context, source, files, activity, visit);
+  }
+
   void list_deleted_rows(const FileScan& scan, Activity& activity,
                          const std::function<void(const iceberg::Task&, std::vector<std::uint64_t>)>& visit) override {
     ScanLog log;

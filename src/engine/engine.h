@@ -9,8 +9,9 @@
 namespace tarn {
 
 namespace iceberg {
+struct Field;
 struct Task;
-}
+}  // namespace iceberg
 
 class FileWriterFactory;
 class RowSink;
@@ -44,6 +45,9 @@ struct FileColumn {
   bool nullable = true;
 };
 
+// A column that Iceberg has no type for is of the type "unknown", and its `doc` says what it is. An id of 0 is none.
+using VisitFooter =
+    std::function<void(const ObjectInfo& file, std::int64_t rows, const std::vector<iceberg::Field>& columns)>;
 using VisitBatch = std::function<void(std::span<const ColumnView> columns, std::size_t rows)>;
 
 // For one thread at a time, except `interrupt`.
@@ -62,6 +66,9 @@ class Connection {
   virtual std::vector<PlanStep> explain(const Program& program) = 0;
   // From the file's footer, with the types that INFER_SCHEMA gives.
   virtual std::vector<FileColumn> parquet_columns(const ScanSource& source, const ObjectInfo& file) = 0;
+  // Reads them side by side, and visits them in order on this thread.
+  virtual void read_parquet_footers(const ScanSource& source, std::span<const ObjectInfo> files,
+                                    const Activity& activity, const VisitFooter& visit) = 0;
   // For each file of a scan of an Iceberg table, the positions of its deleted rows, in order.
   virtual void list_deleted_rows(
       const FileScan& scan, Activity& activity,

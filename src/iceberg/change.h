@@ -43,5 +43,8 @@ struct Change {
 // In snapshots.cpp. Writes the manifests that put the change on top of the table as it is now, or throws Conflict.
 Commit prepare_snapshot(const Table& table, const Change& change, NewFiles& files, std::int64_t now_ms,
                         const Activity& activity);
+// For a table that has no snapshot yet. Only the new files need to lie within the table's reach.
+Commit prepare_first_snapshot(const Table& table, DataFiles content, NewFiles& files, std::int64_t now_ms,
+                              const Activity& activity);
 
 }  // namespace tarn::iceberg

@@ -26,6 +26,8 @@ class Scan {
   // One that `plan` has given.
   Task task_numbered(std::uint32_t number) const;
 
+  // If so, any reader of the table's metadata sees the same rows.
+  bool is_whole_snapshot() const { return !pending_ && !fixed_tasks_; }
   const Table& table() const { return table_; }
   const std::optional<Snapshot>& snapshot() const { return snapshot_; }
 

@@ -246,4 +246,9 @@ Commit prepare_snapshot(const Table& table, const Change& change, NewFiles& file
   return SnapshotWriter(table, without_needless_deletes(table, change, activity), files, now_ms).write(activity);
 }
 
+Commit prepare_first_snapshot(const Table& table, DataFiles content, NewFiles& files, std::int64_t now_ms,
+                              const Activity& activity) {
+  return SnapshotWriter(table, {.added = std::move(content)}, files, now_ms).write(activity);
+}
+
 }  // namespace tarn::iceberg

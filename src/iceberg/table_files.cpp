@@ -127,10 +127,13 @@ std::string NewFiles::next_name() { return fmt::format("{}-{:05}", id_, next_num
 
 std::unique_ptr<ObjectWriter> NewFiles::create(const std::string& path) {
   const std::string key = files_.key_of(path);
-  std::unique_lock lock(mutex_);
-  unkept_.insert(key);
-  lock.unlock();
+  adopt(key);
   return files_.store()->create(key, IfExists::Replace);
+}
+
+void NewFiles::adopt(const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  unkept_.insert(key);
 }
 
 void NewFiles::write(const std::string& path, std::string_view bytes) {

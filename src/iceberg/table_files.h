@@ -56,6 +56,8 @@ class NewFiles {
   std::uint32_t next_number() { return names_given_++; }
   std::unique_ptr<ObjectWriter> create(const std::string& path);
   void write(const std::string& path, std::string_view bytes);
+  // One that another engine wrote for this write.
+  void adopt(const std::string& key);
   void keep(const std::string& path);
   void keep_all();
 

@@ -295,6 +295,22 @@ void pair_ids(const Fields& given, const Fields& fresh, std::map<int, int>& new_
   }
 }
 
+Commit creation(const std::string& uuid, int version, const std::string& location, const Schema& schema,
+                const PartitionSpec& spec, const Json& order, const Properties& properties) {
+  Commit commit;
+  commit.update("assign-uuid", {{"uuid", uuid}});
+  commit.update("upgrade-format-version", {{"format-version", version}});
+  commit.update("set-location", {{"location", location}});
+  commit.update("set-properties", {{"updates", properties}});
+  commit.update("add-schema", {{"schema", schema.json()}});
+  commit.update("set-current-schema", {{"schema-id", kLastAdded}});
+  commit.update("add-spec", {{"spec", spec.json()}});
+  commit.update("set-default-spec", {{"spec-id", kLastAdded}});
+  commit.update("add-sort-order", {{"sort-order", {{"fields", order}}}});
+  commit.update("set-default-sort-order", {{"sort-order-id", kLastAdded}});
+  return commit;
+}
+
 }  // namespace
 
 void Commit::require(const std::string& type, Json members) {
@@ -390,18 +406,12 @@ Commit creation_of(const Json& request, const std::string& location) {
   const std::string version = properties.try_emplace("format-version", "2").first->second;
   require_sense(version == "2" || version == "3", "its format version must be 2 or 3");
 
-  Commit commit;
-  commit.update("assign-uuid", {{"uuid", random_uuid()}});
-  commit.update("upgrade-format-version", {{"format-version", std::stoi(version)}});
-  commit.update("set-location", {{"location", location}});
-  commit.update("set-properties", {{"updates", properties}});
-  commit.update("add-schema", {{"schema", schema.json()}});
-  commit.update("set-current-schema", {{"schema-id", kLastAdded}});
-  commit.update("add-spec", {{"spec", spec.json()}});
-  commit.update("set-default-spec", {{"spec-id", kLastAdded}});
-  commit.update("add-sort-order", {{"sort-order", {{"fields", order}}}});
-  commit.update("set-default-sort-order", {{"sort-order-id", kLastAdded}});
-  return commit;
+  return creation(random_uuid(), std::stoi(version), location, schema, spec, order, properties);
+}
+
+Commit creation_with_ids(const std::string& uuid, const std::string& location, const Schema& schema,
+                         const PartitionSpec& spec, const Properties& properties) {
+  return creation(uuid, 2, location, schema, spec, Json::array(), properties);
 }
 
 }  // namespace tarn::iceberg

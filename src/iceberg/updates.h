@@ -29,5 +29,8 @@ MetadataPtr apply_commit(const Metadata* base, const std::string& base_path, con
 
 // From the body of a request to create a table. It numbers the fields afresh.
 Commit creation_of(const Json& request, const std::string& location);
+// In version 2, and with the ids that the fields have.
+Commit creation_with_ids(const std::string& uuid, const std::string& location, const Schema& schema,
+                         const PartitionSpec& spec, const Properties& properties);
 
 }  // namespace tarn::iceberg

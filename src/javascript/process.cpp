@@ -25,15 +25,13 @@ Process::Process(const Settings& settings, const Activity& activity)
     : time_limit_(settings.javascript_timeout_seconds), child_(worker_launch(settings), activity) {}
 
 std::string Process::exchange(std::string_view message) try {
-  if (message.size() > kMostMessageBytes)
-    throw SqlError(errors::kLimitExceeded, "A value for JavaScript is too large: the limit is 256 MiB.");
+  if (message.size() > kMostMessageBytes) throw errors::value_too_large("A value for JavaScript", kMostMessageBytes);
   child_.allow(time_limit_);
   auto header = std::bit_cast<std::array<char, 4>>(static_cast<std::uint32_t>(message.size()));
   child_.send(std::string(header.begin(), header.end()).append(message));
   child_.receive(header);
   const auto size = std::bit_cast<std::uint32_t>(header);
-  if (size > kMostMessageBytes)
-    throw SqlError(errors::kLimitExceeded, "A value from JavaScript is too large: the limit is 256 MiB.");
+  if (size > kMostMessageBytes) throw errors::value_too_large("A value from JavaScript", kMostMessageBytes);
   std::string reply(size, '\0');
   child_.receive(reply);
   return reply;

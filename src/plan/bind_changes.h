@@ -18,6 +18,7 @@ ObjectPtr writable_table(const ast::TableRef& table, const Environment& environm
 // Each of these gives whole rows of the table.
 QueryPtr bind_insert(const ast::Insert& insert, const Environment& environment);
 QueryPtr bind_rows_for(const CatalogObject& table, const ast::Query& query, const Environment& environment);
+// Also of a view, or of an external table: without VALUE, unless it has no other column.
 QueryPtr bind_all_rows(const CatalogObject& table, const Environment& environment);
 // With the two columns of row lineage, if the table has them.
 QueryPtr bind_rewritten_rows(const CatalogObject& table, std::shared_ptr<const iceberg::Scan> scan,

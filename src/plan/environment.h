@@ -9,6 +9,10 @@
 #include "plan/expr.h"
 #include "plan/rights.h"
 
+namespace tarn {
+struct ReceivedTable;
+}
+
 namespace tarn::iceberg {
 struct Change;
 }
@@ -85,7 +89,12 @@ struct Environment {
   std::function<bool()> is_in_transaction;
   // The streams that binding reads.
   std::shared_ptr<StreamReads> streams_read = std::make_shared<StreamReads>();
-  // The linked databases in which a name was not found.
+  // What providers have answered, so that a statement sees one state of each shared table.
+  using ReceivedTables = std::map<ObjectId, std::shared_ptr<const ReceivedTable>>;
+  std::shared_ptr<ReceivedTables> received_tables = std::make_shared<ReceivedTables>();
+  // The tables and views that binding reads by name.
+  std::shared_ptr<std::set<ObjectId>> relations_read = std::make_shared<std::set<ObjectId>>();
+  // The linked and mounted databases in which a name was not found, or was out of date.
   std::shared_ptr<std::set<ObjectId>> missed_in = std::make_shared<std::set<ObjectId>>();
 
   // Empty if there is no such object.

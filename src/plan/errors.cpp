@@ -41,4 +41,6 @@ SqlError number_out_of_range(const SqlType& type) {
   return {kNumberOutOfRange, fmt::format("Number out of representable range: type {}", type.sql())};
 }
 
+SqlError several_rows() { return {{90150, "22000"}, "Single-row subquery returns more than one row."}; }
+
 }  // namespace tarn::errors

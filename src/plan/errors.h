@@ -17,5 +17,6 @@ SqlError not_constant(std::string_view what);
 // An aggregate or window function where none may stand.
 SqlError misplaced(std::string_view what, std::string_view place);
 SqlError number_out_of_range(const SqlType& type);
+SqlError several_rows();
 
 }  // namespace tarn::errors

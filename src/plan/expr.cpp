@@ -65,6 +65,10 @@ bool same(const Expr& left, const Expr& right) {
           std::ranges::equal(left.args, right.args, [](const ExprPtr& a, const ExprPtr& b) { return same(*a, *b); }));
 }
 
+bool any_node(const Expr& expr, const std::function<bool(const Expr&)>& test) {
+  return test(expr) || std::ranges::any_of(expr.args, [&](const ExprPtr& arg) { return any_node(*arg, test); });
+}
+
 ExprPtr constant(const SqlType& type, Value value) { return make_expr(type, Constant{std::move(value)}); }
 ExprPtr null_of(const SqlType& type) { return constant(type, {}); }
 ExprPtr boolean_constant(bool value) { return constant(SqlType::boolean(), Value::of_bool(value)); }
@@ -106,10 +110,14 @@ ExprPtr fails(const ExprPtr& expr) { return logic(Logic::Op::IsNull, {attempt(lo
 
 ExprPtr failure_of(const ExprPtr& expr) { return native(SqlType::text(), std::string(kFailureOf), {expr}); }
 
+ExprPtr kernel_call(const SqlType& type, KernelCall call, Exprs args) {
+  if (std::optional<Value> value = fold(type, *call.kernel, args)) return constant(type, std::move(*value));
+  return make_expr(type, std::move(call), std::move(args));
+}
+
 ExprPtr kernel_call(const SqlType& type, std::string identity, Kernel kernel, Exprs args) {
-  if (std::optional<Value> value = fold(type, kernel, args)) return constant(type, std::move(*value));
-  return make_expr(type, KernelCall{std::move(identity), std::make_shared<const Kernel>(std::move(kernel))},
-                   std::move(args));
+  KernelCall call{identity, std::make_shared<const Kernel>(std::move(kernel)), std::move(identity)};
+  return kernel_call(type, std::move(call), std::move(args));
 }
 
 }  // namespace tarn::plan

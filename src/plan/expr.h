@@ -77,6 +77,10 @@ struct Compare {
 struct KernelCall {
   std::string identity;
   std::shared_ptr<const Kernel> kernel;
+  // For an engine that cannot call the kernel: the SQL function or the step that it is a part of, and that function's
+  // arguments where they are constants.
+  std::string function;
+  Exprs constants;
   bool operator==(const KernelCall& other) const { return identity == other.identity; }
 };
 
@@ -163,6 +167,8 @@ struct Expr {
 // Throws SqlError if aliases that are used again and again have made the tree enormous.
 ExprPtr make_expr(const SqlType& type, Expr::Op op, Exprs args = {});
 bool same(const Expr& left, const Expr& right);
+// It does not look into subqueries.
+bool any_node(const Expr& expr, const std::function<bool(const Expr&)>& test);
 
 ExprPtr constant(const SqlType& type, Value value);
 ExprPtr null_of(const SqlType& type);
@@ -186,5 +192,6 @@ ExprPtr failure_of(const ExprPtr& expr);
 inline constexpr std::string_view kFailureOf = "tarn_failure({0})";
 // Computes the answer at once if the arguments are constants and the kernel succeeds.
 ExprPtr kernel_call(const SqlType& type, std::string identity, Kernel kernel, Exprs args);
+ExprPtr kernel_call(const SqlType& type, KernelCall call, Exprs args);
 
 }  // namespace tarn::plan

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "catalog/iceberg/parameters.h"
+#include "catalog/sharing/provider_client.h"
 #include "sql/parser.h"
 
 namespace tarn::plan {
@@ -22,6 +23,9 @@ std::optional<ObjectKind> parent_kind(ObjectKind kind) {
     case ObjectKind::CatalogIntegration:
     case ObjectKind::ExternalVolume:
     case ObjectKind::DroppedTable:
+    case ObjectKind::Share:
+    case ObjectKind::Recipient:
+    case ObjectKind::Provider:
     case ObjectKind::User:
     case ObjectKind::Role: return std::nullopt;
     case ObjectKind::Schema:
@@ -77,6 +81,8 @@ ObjectPtr Names::child_in_linked_database(ObjectId parent, ObjectKind kind, cons
 ObjectPtr Names::child(ObjectId parent, ObjectKind kind, const Identifier& name, const std::string& signature) const {
   ObjectPtr object = snapshot_.find(parent, kind, name, session_, signature);
   if (!object) object = child_in_linked_database(parent, kind, name);
+  if (const ObjectPtr mounted = object ? nullptr : mounted_database_of(parent, snapshot_))
+    missed_in_->insert(mounted->id);
   if (object && object->session) {
     ObjectPtr permanent = snapshot_.find(parent, kind, name, std::nullopt, signature);
     if (!rights_->can_see(*object) || !is_trusted(*object, permanent != nullptr)) object = std::move(permanent);

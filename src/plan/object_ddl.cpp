@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "catalog/iceberg/parameters.h"
 #include "catalog/integrations.h"
+#include "catalog/sharing/provider_client.h"
 #include "catalog/tasks.h"
 #include "plan/catalog_contents.h"
 #include "plan/names.h"
@@ -458,6 +459,8 @@ std::string object_ddl(const std::string& type, const std::string& name, bool qu
   if (object->kind() == ObjectKind::CatalogIntegration ||
       (object->kind() != ObjectKind::IcebergTable && linked_database_of(object->id, *environment.snapshot)))
     throw errors::unsupported("GET_DDL of a catalog integration or a linked database");
+  if (mounted_database_of(object->id, *environment.snapshot))
+    throw errors::unsupported("GET_DDL of what a share brings");
   if (hides_its_text(*object, *environment.session_rights))
     environment.session_rights->require(Privilege::Ownership, *object);
   return DdlWriter(environment, qualify_names).write(*object);

@@ -17,6 +17,8 @@ struct ScanRelation {
   std::vector<std::pair<ColumnId, ScanColumn>> columns;
   std::vector<std::pair<ColumnId, ExprPtr>> computed;  // from `columns`
   std::optional<std::int64_t> whole_table;             // the external table whose registered files these are
+  std::optional<std::int64_t> file_table;              // likewise, or an Iceberg table over Delta files
+  std::vector<ColumnId> table_columns;                 // those that the table declares, in their order
 };
 
 struct RowsRelation {
@@ -47,7 +49,8 @@ struct JoinRelation {
 struct TableRelation {
   std::string storage;
   std::vector<std::pair<ColumnId, std::string>> columns;
-  ColumnId row_id = 0;  // the same for a row throughout one transaction
+  ColumnId row_id = 0;         // the same for a row throughout one transaction
+  std::vector<SqlType> types;  // of `columns`; empty unless it is a user's table as it stands
 };
 
 // The columns of `input`, which may be null, and some more.

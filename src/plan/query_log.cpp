@@ -26,6 +26,12 @@ void QueryLog::start(QueryRecord record) {
   if (oldest != records_.rend()) records_.erase(std::next(oldest).base());
 }
 
+void QueryLog::set_trino_query(std::string_view id, const std::string& trino_query_id) {
+  const std::scoped_lock lock(mutex_);
+  const auto record = std::ranges::find(records_, id, &QueryRecord::id);
+  if (record != records_.end()) record->trino_query_id = trino_query_id;
+}
+
 void QueryLog::finish(const std::string& id, QueryRecord::Outcome outcome) {
   const std::scoped_lock lock(mutex_);
   const auto record = std::ranges::find(records_, id, &QueryRecord::id);

@@ -16,7 +16,7 @@ struct QueryRecord {
     std::string type;  // as in CREATE_TABLE
     std::optional<SqlError> error;
     std::uint64_t rows_produced = 0;
-    std::uint64_t bytes_scanned = 0;
+    Activity::Progress scanned;
   };
 
   std::string id;
@@ -33,6 +33,7 @@ struct QueryRecord {
   std::int64_t start_nanos = 0;
   std::stop_source stop;
   std::optional<Outcome> outcome;  // empty while it runs
+  std::string trino_query_id;      // empty unless its query was run there
 };
 
 // One's own statements; all for ACCOUNTADMIN; and those on a warehouse for whoever has `on_warehouse` on it.
@@ -44,6 +45,7 @@ class QueryLog {
   static constexpr std::size_t kMostTextCharacters = 10'000;
 
   void start(QueryRecord record);
+  void set_trino_query(std::string_view id, const std::string& trino_query_id);
   void finish(const std::string& id, QueryRecord::Outcome outcome);
   // The latest first.
   std::vector<QueryRecord> latest(std::size_t most, const std::function<bool(const QueryRecord&)>& is_wanted) const;

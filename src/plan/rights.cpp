@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "catalog/sharing/provider_client.h"
 
 namespace tarn::plan {
 namespace {
@@ -32,6 +33,13 @@ Rights::Rights(ObjectId role, SnapshotPtr snapshot)
 
 Rights Rights::of_role(ObjectId role, SnapshotPtr snapshot) { return {role, std::move(snapshot)}; }
 
+Rights Rights::of_share(ObjectId share, SnapshotPtr snapshot) {
+  Rights rights(share, std::move(snapshot));
+  rights.grantees_.clear();
+  collect_roles(share, *rights.snapshot_, rights.grantees_);
+  return rights;
+}
+
 Rights Rights::of(const Principal& principal, SnapshotPtr snapshot) {
   if (principal.caller) return of_role(principal.role, std::move(snapshot));
   std::set<ObjectId> held = roles_of(principal.user, *snapshot);
@@ -53,21 +61,29 @@ bool Rights::can_reach_parent(const CatalogObject& object) const {
   return parent && can_reach(*parent);
 }
 
+// What a share brings has no owner, and whoever may use its database may read it.
+bool Rights::imports(const CatalogObject& object) const {
+  const ObjectPtr database =
+      object.owner && object.parent != kAccountId ? nullptr : mounted_database_of(object.id, *snapshot_);
+  return database && has(Privilege::ImportedPrivileges, *database);
+}
+
 bool Rights::owns(const CatalogObject& object) const {
   return object.owner && includes(*object.owner) && can_reach_parent(object);
 }
 
 bool Rights::has(Privilege privilege, const CatalogObject& object) const {
   const auto gives_it = [&](const Grant& grant) { return grant.privilege == privilege && includes(grant.grantee); };
-  return owns(object) || (std::ranges::any_of(object.grants, gives_it) && can_reach_parent(object));
+  return owns(object) || (std::ranges::any_of(object.grants, gives_it) && can_reach_parent(object)) ||
+         ((privilege == Privilege::Select || privilege == Privilege::Usage) && imports(object));
 }
 
 bool Rights::has_on_account(Privilege privilege) const { return has(privilege, *snapshot_->get(kAccountObjectId)); }
 
 bool Rights::can_reach(const CatalogObject& object) const {
   const auto is_ours = [&](const Grant& grant) { return includes(grant.grantee); };
-  return ((object.owner && includes(*object.owner)) || std::ranges::any_of(object.grants, is_ours)) &&
-         can_reach_parent(object);
+  const bool is_held = (object.owner && includes(*object.owner)) || std::ranges::any_of(object.grants, is_ours);
+  return is_held ? can_reach_parent(object) : imports(object);
 }
 
 bool Rights::can_see(const CatalogObject& object) const {

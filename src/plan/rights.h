@@ -26,6 +26,9 @@ class Rights {
   static Rights of(const Principal& principal, SnapshotPtr snapshot);
   static Rights of_role(ObjectId role, SnapshotPtr snapshot);
 
+  // What a share holds. Unlike a role, it does not have PUBLIC.
+  static Rights of_share(ObjectId share, SnapshotPtr snapshot);
+
   // The primary role and what it inherits, which is all that CREATE counts.
   Rights primary() const { return of_role(role_, snapshot_); }
   ObjectId role() const { return role_; }
@@ -48,6 +51,7 @@ class Rights {
   Rights(ObjectId role, SnapshotPtr snapshot);
   void require_reach_of_parent(const CatalogObject& object) const;
   bool can_reach_parent(const CatalogObject& object) const;
+  bool imports(const CatalogObject& object) const;
 
   SnapshotPtr snapshot_;
   ObjectId role_;

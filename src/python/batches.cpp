@@ -122,8 +122,7 @@ void BatchWriter::add_text(Column& column, const Value& value) const {
   } else if (!value.is_null()) {
     column.extra += value.as_bytes();
   }
-  if (column.extra.size() > INT32_MAX)
-    throw SqlError(errors::kLimitExceeded, "A batch for Python is too large: the limit is 1 GiB.");
+  if (column.extra.size() > INT32_MAX) throw errors::value_too_large("A batch for Python", std::uint64_t{1} << 30);
   append_cell(column.values, static_cast<std::int32_t>(column.extra.size()));
 }
 

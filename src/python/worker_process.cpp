@@ -117,7 +117,7 @@ void Worker::converse(const Frame& request, const TakeAnswer& take) try {
 
 void Worker::send(const Frame& frame) const {
   if (std::max(frame.json.size(), frame.body.size()) > kMostFrameBytes)
-    throw SqlError(errors::kLimitExceeded, "A batch for Python is too large: the limit is 1 GiB.");
+    throw errors::value_too_large("A batch for Python", kMostFrameBytes);
   const auto sizes = std::bit_cast<SizeBytes>(
       FrameSizes{static_cast<std::uint32_t>(frame.json.size()), static_cast<std::uint32_t>(frame.body.size())});
   process_->send(std::string(sizes.begin(), sizes.end()).append(frame.json).append(frame.body));
@@ -128,7 +128,7 @@ void Worker::receive(VariantBuilder& header, std::string& body) const {
   process_->receive(bytes);
   const auto sizes = std::bit_cast<FrameSizes>(bytes);
   if (sizes.json > errors::kMaxValueBytes || sizes.body > kMostFrameBytes)
-    throw SqlError(errors::kLimitExceeded, "A batch from Python is too large: the limit is 1 GiB.");
+    throw errors::value_too_large("A batch from Python", kMostFrameBytes);
   std::string json(sizes.json, '\0');
   process_->receive(json);
   body.resize(sizes.body);
@@ -141,8 +141,7 @@ Frame Worker::answer(VariantView request, std::string_view body) try {
   if (verb == "open" || verb == "read" || verb == "close") return answer_about_file(verb, request);
   if (!host_.serve) throw errors::unsupported("a statement within a function");
   Frame frame = host_.serve(request, body);
-  if (frame.body.size() > kMostFrameBytes)
-    throw SqlError(errors::kLimitExceeded, "A result for Python is too large: the limit is 1 GiB.");
+  if (frame.body.size() > kMostFrameBytes) throw errors::value_too_large("A result for Python", kMostFrameBytes);
   return frame;
 } catch (const SqlError& error) {
   activity_.throw_if_cancelled();  // the handler may not catch that

@@ -6,35 +6,12 @@
 #include "base/percent_encoding.h"
 #include "base/text.h"
 #include "commands/served_files.h"
+#include "server/file_reply.h"
 #include "server/service.h"
 #include "server/transfer_reply.h"
 
 namespace tarn::server {
 namespace {
-
-// A browser may show these, for none can hold a script. All else is offered for saving.
-std::optional<std::string_view> harmless_type(std::string_view name) {
-  static const std::map<std::string, std::string_view> types = {
-      {".csv", "text/csv"},          {".gif", "image/gif"},  {".jpeg", "image/jpeg"}, {".jpg", "image/jpeg"},
-      {".json", "application/json"}, {".mp3", "audio/mpeg"}, {".mp4", "video/mp4"},   {".png", "image/png"},
-      {".txt", "text/plain"},        {".wav", "audio/wav"},  {".webm", "video/webm"}, {".webp", "image/webp"}};
-  const auto type = types.find(ascii_lower(name.substr(std::min(name.rfind('.'), name.size()))));
-  return type == types.end() ? std::nullopt : std::optional(type->second);
-}
-
-HttpResponse serve(const std::optional<ServedFile>& file) {
-  if (!file) throw HttpError(404, "The stage has no such file.");
-  const std::optional<std::string_view> harmless = harmless_type(file->name);
-  const bool is_pdf = ascii_lower(file->name).ends_with(".pdf");
-  const auto read = [reader = file->reader](std::uint64_t offset, std::span<char> out) { reader->read(offset, out); };
-  return {.content_type = std::string(harmless.value_or(is_pdf ? "application/pdf" : "application/octet-stream")),
-          .stream = StreamedBody{file->size, read},
-          .headers = {{"Content-Disposition", fmt::format("{}; filename*=UTF-8''{}", harmless ? "inline" : "attachment",
-                                                          percent_encoded(file->name, "."))},
-                      {"Content-Security-Policy", "sandbox; default-src 'none'"},
-                      {"Cache-Control", "no-store"},
-                      {"Accept-Ranges", "bytes"}}};
-}
 
 // Drivers ask for a new URL after a 400, and for a new token after a 401.
 int status_for_expiry(const HttpRequest& request) { return request.query("token").empty() ? 401 : 400; }
@@ -86,15 +63,15 @@ Route file_route(std::string method, std::string pattern, Handler handle) {
 
 void add_file_routes(Routes& routes, const Service& service) {
   routes.push_back(file_route("GET", "/api/files/scoped/:token", [&service](HttpRequest& request) {
-    return serve(open_scoped_file(service.lake, identify(service, request), request.path_part("token")));
+    return file_reply(open_scoped_file(service.lake, identify(service, request), request.path_part("token")));
   }));
   routes.push_back(file_route("GET", "/api/files/:database/:schema/:stage/*path", [&service](HttpRequest& request) {
     const std::string stage =
         join({request.path_part("database"), request.path_part("schema"), request.path_part("stage")}, ".");
-    return serve(open_stage_file(service.lake, identify(service, request), stage, request.path_part("path")));
+    return file_reply(open_stage_file(service.lake, identify(service, request), stage, request.path_part("path")));
   }));
   routes.push_back(file_route("GET", "/api/downloads/*name", [&service](HttpRequest& request) {
-    return serve(open_presigned_file(service.lake, request.query("token"), request.path_part("name")));
+    return file_reply(open_presigned_file(service.lake, request.query("token"), request.path_part("name")));
   }));
   routes.push_back(
       file_route("GET", kUploadRoute, [&service](HttpRequest& request) { return probe(service.lake, request); }));

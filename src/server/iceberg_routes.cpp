@@ -5,8 +5,11 @@
 #include "base/text.h"
 #include "commands/iceberg/catalog_tokens.h"
 #include "commands/iceberg/served_catalog.h"
+#include "commands/trino/leases.h"
 #include "server/authorization.h"
+#include "server/json_documents.h"
 #include "server/service.h"
+#include "server/statements.h"
 
 namespace tarn::server {
 namespace {
@@ -15,25 +18,9 @@ using iceberg::Json;
 using CatalogHandler = std::function<Json(ServedCatalog&, HttpRequest&)>;
 
 const std::string kCatalogRoot = "/polaris/api/catalog/v1/";
-constexpr std::uint64_t kLargestCatalogRequest = 16 << 20;
+// The same catalog for Trino, which puts every name in lower case. Here are also the tables that statements lend it.
+const std::string kTrinoCatalogRoot = "/trino/catalog/v1/";
 constexpr std::uint64_t kLargestTokenRequest = 64 << 10;
-
-std::string whole_body(HttpRequest& request, std::uint64_t most_bytes) {
-  std::string body;
-  request.read_body(most_bytes, [&](std::string_view part) { body += part; });
-  return body;
-}
-
-Json json_body(HttpRequest& request) {
-  Json body = iceberg::in_file("request", "body",
-                               [&] { return iceberg::parse_document(whole_body(request, kLargestCatalogRequest)); });
-  if (!body.is_object()) throw HttpError(400, "The body is not a JSON object.");
-  return body;
-}
-
-HttpResponse json_reply(const Json& body, int status = 200) {
-  return {.status = status, .body = iceberg::print_document(body), .headers = {{"Cache-Control", "no-store"}}};
-}
 
 HttpResponse catalog_error(int status, std::string_view type, std::string_view message) {
   return json_reply({{"error", {{"message", message}, {"type", type}, {"code", status}}}}, status);
@@ -66,25 +53,48 @@ SessionStart catalog_asker(const Service& service, const HttpRequest& request) {
 }
 
 // A handler that returns null answers with no content.
-Route catalog_route(const Service& service, std::string method, const std::string& pattern, CatalogHandler handle) {
-  return {
-      std::move(method), kCatalogRoot + pattern, [&service, pattern, handle](HttpRequest& request) -> HttpResponse {
-        try {
-          const SessionStart asker = catalog_asker(service, request);
-          const std::string database = pattern == "config" ? request.query("warehouse") : request.path_part("prefix");
-          if (database.empty()) throw HttpError(400, "Name a database as the warehouse.");
-          ServedCatalog catalog(service.lake, asker, database,
-                                request.method() != "HEAD" &&
-                                    request.header("X-Iceberg-Access-Delegation").contains("vended-credentials"));
-          const Json answer = handle(catalog, request);
-          return answer.is_null() || request.method() == "HEAD" ? HttpResponse{.status = 204} : json_reply(answer);
-        } catch (const SqlError& error) {
-          return catalog_error(error);
-        } catch (const HttpError& error) {
-          return catalog_error(error.status(), error.status() == 401 ? "NotAuthorizedException" : "BadRequestException",
-                               error.what());
-        }
-      }};
+Route authorized_route(const Service& service, std::string method, std::string pattern,
+                       const std::function<Json(const SessionStart&, HttpRequest&)>& handle) {
+  return {std::move(method), std::move(pattern), [&service, handle](HttpRequest& request) -> HttpResponse {
+            try {
+              const Json answer = handle(catalog_asker(service, request), request);
+              return answer.is_null() || request.method() == "HEAD" ? HttpResponse{.status = 204} : json_reply(answer);
+            } catch (const SqlError& error) {
+              return catalog_error(error);
+            } catch (const HttpError& error) {
+              return catalog_error(error.status(),
+                                   error.status() == 401 ? "NotAuthorizedException" : "BadRequestException",
+                                   error.what());
+            }
+          }};
+}
+
+Route catalog_route(const Service& service, std::string method, const std::string& root, const std::string& pattern,
+                    const CatalogHandler& handle) {
+  return authorized_route(
+      service, std::move(method), root + pattern, [=, &service](const SessionStart& asker, HttpRequest& request) {
+        const std::string database = pattern == "config" ? request.query("warehouse") : request.path_part("prefix");
+        if (database.empty()) throw HttpError(400, "Name a database as the warehouse.");
+        const bool wants_credentials =
+            request.method() != "HEAD" && request.header("X-Iceberg-Access-Delegation").contains("vended-credentials");
+        ServedCatalog catalog(service.lake, asker, database, {wants_credentials, root == kTrinoCatalogRoot},
+                              service.statements.stopping());
+        return handle(catalog, request);
+      });
+}
+
+void add_lease_routes(Routes& routes, const Service& service) {
+  const std::string pattern = fmt::format("{}:prefix/namespaces/{}/tables/:table", kTrinoCatalogRoot, kLeaseNamespace);
+  TableLeases& leases = service.lake.table_leases();
+  routes.push_back(authorized_route(service, "GET", pattern, [&leases](const SessionStart&, HttpRequest& request) {
+    return leases.load(request.path_part("table"));
+  }));
+  routes.push_back(authorized_route(service, "POST", pattern, [&leases](const SessionStart&, HttpRequest& request) {
+    return leases.commit(request.path_part("table"), json_body(request));
+  }));
+  routes.push_back(authorized_route(service, "POST",
+                                    kTrinoCatalogRoot + ":prefix/namespaces/:namespace/tables/:table/metrics",
+                                    [](const SessionStart&, HttpRequest&) { return Json(); }));
 }
 
 std::map<std::string, std::string> form_fields(std::string body) {
@@ -180,10 +190,8 @@ std::vector<CatalogOperation> catalog_operations() {
   };
 }
 
-}  // namespace
-
-void add_iceberg_routes(Routes& routes, const Service& service) {
-  routes.push_back({"POST", kCatalogRoot + "oauth/tokens",
+void add_catalog_routes(Routes& routes, const Service& service, const std::string& root) {
+  routes.push_back({"POST", root + "oauth/tokens",
                     [&service](HttpRequest& request) { return exchange_token(service.lake, request); }});
   std::vector<std::string> endpoints;
   for (auto& [method, path, handle] : catalog_operations()) {
@@ -191,15 +199,15 @@ void add_iceberg_routes(Routes& routes, const Service& service) {
     if (method == "GET" && path.ends_with('}')) endpoints.push_back("HEAD /v1/{prefix}/" + path);
     std::erase(path, '}');
     std::ranges::replace(path, '{', ':');
-    routes.push_back(catalog_route(service, method, ":prefix/" + path, handle));
+    routes.push_back(catalog_route(service, method, root, ":prefix/" + path, handle));
   }
-  routes.push_back(catalog_route(service, "GET", "config", [endpoints](ServedCatalog& catalog, HttpRequest&) {
+  routes.push_back(catalog_route(service, "GET", root, "config", [endpoints](ServedCatalog& catalog, HttpRequest&) {
     return Json{{"defaults", Json::object()},
                 {"overrides", {{"prefix", percent_encoded(catalog.database_name())}}},
                 {"endpoints", endpoints}};
   }));
   for (const char* method : {"GET", "POST", "DELETE"}) {
-    routes.push_back({method, kCatalogRoot + "*rest", [](HttpRequest& request) {
+    routes.push_back({method, root + "*rest", [](HttpRequest& request) {
                         const bool is_about_view =
                             request.method() != "POST" && request.path_part("rest").contains("/views");
                         return is_about_view
@@ -208,6 +216,14 @@ void add_iceberg_routes(Routes& routes, const Service& service) {
                                                    "Tarn's catalog does not support this operation, such as register.");
                       }});
   }
+}
+
+}  // namespace
+
+void add_iceberg_routes(Routes& routes, const Service& service) {
+  add_lease_routes(routes, service);
+  add_catalog_routes(routes, service, kCatalogRoot);
+  add_catalog_routes(routes, service, kTrinoCatalogRoot);
 }
 
 }  // namespace tarn::server

@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include "commands/trino/leases.h"
 #include "server/log.h"
 
 namespace tarn::server {
@@ -15,6 +16,7 @@ Routes routes_of(const Service& service) {
   add_file_routes(routes, service);
   add_event_routes(routes, service);
   add_iceberg_routes(routes, service);
+  add_sharing_routes(routes, service);
   add_health_routes(routes, service);
   return routes;
 }
@@ -49,6 +51,7 @@ Server::Server(Lake& lake, HttpServer& http, const Limits& limits, Metrics& metr
       service_{lake, http, limits, metrics, sessions_, statements_, auto_refresh_},
       on_fault_(std::move(on_fault)),
       housekeeper_([this](const std::stop_token& stop) { keep_house(stop); }) {
+  lake.table_leases().are_served = true;
   http_.start(routes_of(service_), std::bind_front(observe, std::ref(metrics)));
 }
 

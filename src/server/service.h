@@ -36,6 +36,7 @@ void add_sql_api_routes(Routes& routes, const Service& service);
 void add_file_routes(Routes& routes, const Service& service);
 void add_event_routes(Routes& routes, const Service& service);
 void add_iceberg_routes(Routes& routes, const Service& service);
+void add_sharing_routes(Routes& routes, const Service& service);
 void add_health_routes(Routes& routes, const Service& service);
 
 }  // namespace tarn::server

@@ -33,6 +33,7 @@ class Statements {
 
   // Cancels those that run, and refuses new ones.
   void stop() { stopping_.request_stop(); }
+  std::stop_token stopping() const { return stopping_.get_token(); }
   void drop_expired();
   std::size_t running_count() const;
   std::size_t kept_count() const;

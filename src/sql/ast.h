@@ -294,6 +294,29 @@ struct ChangeCatalogLink {
   Options options;
 };
 
+// CREATE DATABASE ... FROM SHARE provider.share
+struct MountShare {
+  CreateHead head;
+  Target provider;
+  Identifier share;
+  Options options;
+};
+
+// ALTER SHARE ... ADD | REMOVE | SET ACCOUNTS. An account is a recipient.
+struct ChangeShareAccounts {
+  enum class Action : std::uint8_t { Add, Remove, Set };
+
+  Target target;
+  Action action = Action::Add;
+  std::vector<Target> recipients;
+};
+
+// ALTER RECIPIENT ... ROTATE TOKEN
+struct RotateRecipientToken {
+  Target target;
+  Options options;
+};
+
 // ALTER SESSION | ACCOUNT SET | UNSET
 struct SetParameters {
   bool account = false;
@@ -474,6 +497,7 @@ using Statement =
                  ShowRelations, ShowColumns, GrantPrivileges, GrantRoles, UseSecondaryRoles, ShowGrants, ChangeToken,
                  ShowTokens, RunBlock, CallProcedure, ExecuteImmediate, ExecuteFile, Undrop, ChangePartitioning,
                  UpgradeIcebergTable, MaintainIcebergTable, ChangeVersionTag, ChangeVolumeLocation, ChangeCatalogLink,
-                 CreateStream, CreateTask, AlterTask, ExecuteTask, CreatePipe, RefreshPipe>;
+                 CreateStream, CreateTask, AlterTask, ExecuteTask, CreatePipe, RefreshPipe, MountShare,
+                 ChangeShareAccounts, RotateRecipientToken>;
 
 }  // namespace tarn::ast

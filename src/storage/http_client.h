@@ -28,6 +28,10 @@ struct HttpCall {
 };
 
 struct HttpReply {
+  // Whether the same request may well succeed in a moment.
+  bool may_pass() const { return status == 0 || status == 429 || (status >= 502 && status <= 504); }
+  std::string describe() const { return status == 0 ? failure : "HTTP status " + std::to_string(status); }
+
   int status = 0;  // 0 if none came
   std::string body;
   std::string content_md5;  // that header

@@ -4,6 +4,7 @@
 
 #include "base/calendar.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "iceberg/json.h"
 #include "iceberg/table_files.h"
 #include "storage/cloud_plugin.h"
@@ -13,22 +14,28 @@ namespace {
 
 using iceberg::Json;
 
-std::string policy_for(const BucketUrl& url, const std::string& folder, bool may_write, bool uses_kms) {
+Json allow(const std::vector<std::string>& actions, const std::string& resource) {
+  return {{"Effect", "Allow"}, {"Action", actions}, {"Resource", Json::array({resource})}};
+}
+
+void allow_folder(const BucketUrl& url, bool may_write, Json& statements) {
   const std::string& scheme = url.address.scheme;
   const std::string bucket = fmt::format("arn:{}:s3:::{}",
                                          scheme == "s3gov"     ? "aws-us-gov"
                                          : scheme == "s3china" ? "aws-cn"
                                                                : "aws",
                                          url.address.bucket);
-  const auto allow = [](const std::vector<std::string>& actions, const std::string& resource) {
-    return Json{{"Effect", "Allow"}, {"Action", actions}, {"Resource", Json::array({resource})}};
-  };
-  const std::string keys = url.folder + folder + "*";
-  Json statements = Json::array({allow({"s3:GetObject"}, bucket + "/" + keys), allow({"s3:GetBucketLocation"}, bucket),
-                                 allow({"s3:ListBucket"}, bucket)});
+  const std::string keys = url.folder + "*";
+  statements.insert(statements.end(), {allow({"s3:GetObject"}, bucket + "/" + keys),
+                                       allow({"s3:GetBucketLocation"}, bucket), allow({"s3:ListBucket"}, bucket)});
   statements.back()["Condition"]["StringLike"]["s3:prefix"] = Json::array({keys});
   if (may_write)
     statements.push_back(allow({"s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"}, bucket + "/" + keys));
+}
+
+std::string policy_for(const std::vector<std::string>& folders, bool may_write, bool uses_kms) {
+  Json statements = Json::array();
+  for (const std::string& folder : folders) allow_folder(*BucketUrl::parse(folder), may_write, statements);
   if (uses_kms) statements.push_back(allow({"kms:Decrypt", "kms:GenerateDataKey"}, "*"));
   return iceberg::print_document({{"Version", "2012-10-17"}, {"Statement", std::move(statements)}});
 }
@@ -74,8 +81,9 @@ std::optional<VendedLogin> read_vended_login(const iceberg::LoadedTable& table) 
   return vended;
 }
 
-std::map<std::string, std::string> vend_credentials(const VolumeLocation& location, const std::string& folder,
-                                                    bool may_write, const StageStores& stores) {
+std::map<std::string, std::string> vend_credentials(const VolumeLocation& location,
+                                                    const std::vector<std::string>& folders, bool may_write,
+                                                    const StageStores& stores) {
   const std::optional<BucketUrl> url = BucketUrl::parse(location.url);
   if (!url || url->address.cloud != Cloud::Aws || stores.of_volume(location)->local_folder()) return {};
   std::map<std::string, std::string> config;
@@ -86,10 +94,11 @@ std::map<std::string, std::string> vend_credentials(const VolumeLocation& locati
   }
   if (!store.empty()) config = {{"s3.endpoint", store}, {"s3.path-style-access", "true"}};
   const CloudLogin login = stores.login_for(location);
-  const bool has_wildcard = (url->folder + folder).find_first_of("*?$") != std::string::npos;
-  if (has_wildcard || (login.as_server ? login.aws_role_arn.empty() : endpoint.empty())) return config;
+  const bool has_wildcard = join(folders, "").find_first_of("*?$") != std::string::npos;
+  if (folders.empty() || has_wildcard || (login.as_server ? login.aws_role_arn.empty() : endpoint.empty()))
+    return config;
   try {
-    const std::string policy = policy_for(*url, folder, may_write, location.bucket.encryption == "AWS_SSE_KMS");
+    const std::string policy = policy_for(folders, may_write, location.bucket.encryption == "AWS_SSE_KMS");
     const AwsKeys keys = aws_keys(login, endpoint, policy, stores.cloud_options());
     config.insert({{"s3.access-key-id", keys.id},
                    {"s3.secret-access-key", keys.secret},

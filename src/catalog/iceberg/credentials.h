@@ -16,9 +16,10 @@ struct VendedLogin {
 // Empty if the answer holds none. Throws SqlError if they are malformed.
 std::optional<VendedLogin> read_vended_login(const iceberg::LoadedTable& table);
 
-// The `config` of an answer, with keys that reach only `folder` of the location. It has no keys if the store cannot
-// scope them. Throws SqlError if AWS refuses.
-std::map<std::string, std::string> vend_credentials(const VolumeLocation& location, const std::string& folder,
-                                                    bool may_write, const StageStores& stores);
+// The `config` of an answer, with keys that reach only the folders at these URLs. It has no keys if there is no folder,
+// or the store cannot scope them. Throws SqlError if AWS refuses.
+std::map<std::string, std::string> vend_credentials(const VolumeLocation& location,
+                                                    const std::vector<std::string>& folders, bool may_write,
+                                                    const StageStores& stores);
 
 }  // namespace tarn

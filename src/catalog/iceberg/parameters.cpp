@@ -10,7 +10,9 @@ namespace {
 const Properties& own_properties(const CatalogObject& object) {
   if (const auto* table = std::get_if<TableDefinition>(&object.definition)) return table->properties;
   if (const auto* schema = std::get_if<SchemaDefinition>(&object.definition)) return schema->properties;
-  return object.as<DatabaseDefinition>().properties;
+  if (const auto* database = std::get_if<DatabaseDefinition>(&object.definition)) return database->properties;
+  static const Properties none;
+  return none;
 }
 
 int inherited_days(const CatalogObject& table, const std::string& name, int otherwise,
@@ -75,8 +77,7 @@ std::int64_t extended_retention_nanos(const CatalogObject& table, const CatalogS
 }
 
 ObjectPtr linked_database_of(ObjectId id, const CatalogSnapshot& snapshot) {
-  ObjectPtr object = snapshot.get(id);
-  while (object && object->kind() != ObjectKind::Database) object = snapshot.get(object->parent);
+  const ObjectPtr object = snapshot.database_of(id);
   return object && object->as<DatabaseDefinition>().link ? object : nullptr;
 }
 

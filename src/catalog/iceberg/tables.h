@@ -26,6 +26,7 @@ class IcebergTables {
                              const CatalogSnapshot& snapshot, const Activity& activity);
 
   std::shared_ptr<iceberg::RestCatalog> client(ObjectId integration, const CatalogSnapshot& snapshot);
+  iceberg::FileCache& cache() { return cache_; }
   SyncStatuses& statuses() { return statuses_; }
 
  private:

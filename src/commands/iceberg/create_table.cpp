@@ -19,6 +19,7 @@
 #include "commands/results.h"
 #include "commands/table_stage.h"
 #include "commands/transactions.h"
+#include "commands/trino/placement.h"
 #include "iceberg/row_shredder.h"
 #include "iceberg/updates.h"
 #include "plan/iceberg_access.h"
@@ -104,7 +105,7 @@ class TableCreation {
     const iceberg::Table table = tables_.with_metadata(link(), metadata, "", command_.snapshot());
     TableWrite write(command_, draft_, std::make_shared<const iceberg::Scan>(table, std::nullopt, nullptr));
     if (designed.rows)
-      write.add(*designed.rows, designed.is_ordered ? TableWrite::Lanes::One : TableWrite::Lanes::Many);
+      write.add_on_warehouse(*designed.rows, designed.is_ordered ? TableWrite::Lanes::One : TableWrite::Lanes::Many);
     return publish_managed_table(command_, head_, draft_, table, &write.change(), options_);
   }
 
@@ -193,7 +194,7 @@ class TableCreation {
     const std::optional<std::string> location = take_text("BASE_LOCATION");
     TableDesign designed = design();
     require_writable(draft_, command_.environment.snapshot);
-    const RowSourcePtr rows = designed.rows ? run_query(command_, *designed.rows) : nullptr;
+    const RowSourcePtr rows = designed.rows ? run_on_warehouse(command_, *designed.rows) : nullptr;
     designed.request["name"] = draft_.name.text();
     if (location) designed.request["location"] = remote_location(*location);
     if (!replaced) return create_remotely(change.catalog(), designed.request, rows.get());

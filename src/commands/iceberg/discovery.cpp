@@ -4,9 +4,11 @@
 
 #include "base/calendar.h"
 #include "base/text.h"
+#include "catalog/sharing/provider_client.h"
 #include "commands/iceberg/commits.h"
 #include "commands/new_grants.h"
 #include "commands/registry_turns.h"
+#include "commands/sharing/mounts.h"
 #include "iceberg/errors.h"
 #include "plan/iceberg_access.h"
 
@@ -185,7 +187,9 @@ void discover_unless_suspended(Command& command, ObjectId id) {
 
 bool discover_missing(Command& command) {
   const std::set<ObjectId> databases = std::exchange(*command.environment.missed_in, {});
-  for (const ObjectId id : databases) discover_unless_suspended(command, id);
+  for (const ObjectId id : databases) {
+    mounted_database_of(id, command.snapshot()) ? follow_share(command, id) : discover_unless_suspended(command, id);
+  }
   return !databases.empty() && command.catalog().snapshot() != command.environment.snapshot;
 }
 

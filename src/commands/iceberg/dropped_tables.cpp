@@ -67,7 +67,9 @@ void purge_dropped_tables(Command& command) {
 }
 
 void purge_after_drop(Command& command, ObjectKind kind) {
-  if (holds_rows(kind) || kind == ObjectKind::Schema || kind == ObjectKind::Database) purge_dropped_tables(command);
+  if (holds_rows(kind) || kind == ObjectKind::ExternalTable || kind == ObjectKind::Schema ||
+      kind == ObjectKind::Database)
+    purge_dropped_tables(command);
 }
 
 RowSourcePtr run(Command& command, const ast::Undrop& statement) {

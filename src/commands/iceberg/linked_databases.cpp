@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "catalog/iceberg/parameters.h"
+#include "catalog/sharing/provider_client.h"
 #include "commands/current_objects.h"
 #include "commands/ddl.h"
 #include "commands/iceberg/discovery.h"
@@ -232,6 +233,9 @@ void commit_comment(Command& command, const ast::Target& target, const Options& 
 }
 
 void require_fit_for_parent(const CatalogObject& object, const CatalogSnapshot& snapshot) {
+  if (const ObjectPtr mounted = mounted_database_of(object.parent, snapshot))
+    throw SqlError({3540, "42501"},
+                   fmt::format("Database {} is read-only: it was made from a share.", mounted->name.sql()));
   const ObjectKind kind = object.kind();
   const ObjectPtr database = linked_database_of(object.parent, snapshot);
   const bool is_new = object.id == 0;

@@ -32,7 +32,7 @@ std::unique_ptr<RemoteChange> drop_remotely(Command& command, const ast::Drop& s
 // Writes a COMMENT to the metadata of a managed or linked table.
 void commit_comment(Command& command, const ast::Target& target, const Options& options, bool unsets);
 
-// Throws SqlError if its parent is in a linked database that cannot hold it.
+// Throws SqlError if its parent is in a database from a share, or in a linked one that cannot hold it.
 void require_fit_for_parent(const CatalogObject& object, const CatalogSnapshot& snapshot);
 
 }  // namespace tarn

@@ -4,13 +4,17 @@
 
 #include "catalog/iceberg/credentials.h"
 #include "catalog/iceberg/parameters.h"
+#include "catalog/stage_stores.h"
 #include "commands/current_objects.h"
 #include "commands/ddl.h"
 #include "commands/iceberg/managed_tables.h"
+#include "commands/mirror/mirrors.h"
+#include "commands/mirror/table_over_files.h"
 #include "iceberg/commit_checks.h"
 #include "iceberg/updates.h"
 #include "plan/iceberg_access.h"
 #include "plan/names.h"
+#include "plan/stage_access.h"
 
 namespace tarn {
 namespace {
@@ -29,8 +33,21 @@ SessionValues values_for(Lake& lake, const SessionStart& asker) {
   return values;
 }
 
-bool is_served(const CatalogObject& object) {
+bool is_managed_table(const CatalogObject& object) {
   return object.iceberg() != nullptr && object.iceberg()->source == IcebergLink::Source::Managed;
+}
+
+// Other external tables are not listed, but whoever asks for one is told why.
+bool is_served(const CatalogObject& object, const CatalogSnapshot& snapshot) {
+  const auto* external = std::get_if<ExternalTableDefinition>(&object.definition);
+  if (external == nullptr) return is_managed_table(object) || lies_over_files(object);
+  return !plan::invalid_reason(*external, snapshot) && plan::format_of(object, snapshot).type == FileType::Parquet;
+}
+
+Json load_answer(const iceberg::Table& table) {
+  Json answer = {{"metadata", *table.metadata->document}, {"config", Json::object()}};
+  if (!table.metadata_key.empty()) answer["metadata-location"] = table.files.path_of(table.metadata_key);
+  return answer;
 }
 
 Identifier new_name(const std::string& name) {
@@ -67,30 +84,42 @@ bool only_changes_rows(const Json& update) {
 
 }  // namespace
 
-ServedCatalog::ServedCatalog(Lake& lake, const SessionStart& asker, const std::string& database, bool wants_credentials)
-    : session_(lake, values_for(lake, asker), {}), command_(session_.command()), wants_credentials_(wants_credentials) {
+ServedCatalog::ServedCatalog(Lake& lake, const SessionStart& asker, const std::string& database, Wishes wishes,
+                             const std::stop_token& stop)
+    : session_(lake, values_for(lake, asker), stop), command_(session_.command()), wishes_(wishes) {
   const plan::Names names(command_.environment);
   database_ = names.child(kAccountId, ObjectKind::Database, Identifier::quoted(database));
   if (!database_) database_ = names.child(kAccountId, ObjectKind::Database, Identifier::unquoted(database));
-  if (!database_ || database_->as<DatabaseDefinition>().link) throw NotServed(ObjectKind::Database, database);
+  if (!database_ || database_->as<DatabaseDefinition>().link || database_->as<DatabaseDefinition>().mount)
+    throw NotServed(ObjectKind::Database, database);
+}
+
+ObjectPtr ServedCatalog::find_child(ObjectId parent, ObjectKind kind, const std::string& name) const {
+  ObjectPtr child = command_.snapshot().find(parent, kind, Identifier::quoted(name), std::nullopt);
+  if (!child && wishes_.folds_names)
+    child = command_.snapshot().find(parent, kind, Identifier::unquoted(name), std::nullopt);
+  return child && command_.rights().can_see(*child) ? child : nullptr;
 }
 
 ObjectPtr ServedCatalog::require_schema(const std::string& name) const {
-  ObjectPtr schema =
-      command_.snapshot().find(database_->id, ObjectKind::Schema, Identifier::quoted(name), std::nullopt);
-  if (!schema || !command_.rights().can_see(*schema)) throw NotServed(ObjectKind::Schema, name);
+  ObjectPtr schema = find_child(database_->id, ObjectKind::Schema, name);
+  if (!schema) throw NotServed(ObjectKind::Schema, name);
   return schema;
 }
 
 ObjectPtr ServedCatalog::require_table(const std::string& space, const std::string& name) const {
-  const ObjectPtr schema =
-      command_.snapshot().find(database_->id, ObjectKind::Schema, Identifier::quoted(space), std::nullopt);
-  ObjectPtr table =
-      schema ? command_.snapshot().find(schema->id, ObjectKind::Table, Identifier::quoted(name), std::nullopt)
-             : nullptr;
-  if (!table || !is_served(*table) || !command_.rights().can_see(*table))
+  const ObjectPtr schema = find_child(database_->id, ObjectKind::Schema, space);
+  ObjectPtr table = schema ? find_child(schema->id, ObjectKind::Table, name) : nullptr;
+  if (!table || (!is_managed_table(*table) && !lies_over_files(*table)))
     throw NotServed(ObjectKind::Table, space + "." + name);
   return table;
+}
+
+ObjectPtr ServedCatalog::require_managed_table(const std::string& space, const std::string& name) const {
+  ObjectPtr table = require_table(space, name);
+  if (is_managed_table(*table)) return table;
+  throw SqlError({3001, "42501"},
+                 fmt::format("{}.{} is served read-only: its files are not Tarn's to change.", space, name));
 }
 
 ast::Target ServedCatalog::target_of(const CatalogObject& object) const {
@@ -156,31 +185,53 @@ void ServedCatalog::drop_namespace(const std::string& name) {
 Json ServedCatalog::list_tables(const std::string& space) {
   Json names = Json::array();
   for (const ObjectPtr& child : command_.snapshot().children(require_schema(space)->id)) {
-    if (is_served(*child) && command_.rights().can_see(*child))
+    if (is_served(*child, command_.snapshot()) && command_.rights().can_see(*child))
       names.push_back({{"namespace", Json::array({space})}, {"name", child->name.text()}});
   }
   return {{"identifiers", std::move(names)}};
 }
 
 Json ServedCatalog::answer_with(const CatalogObject& object, const iceberg::Table& table) const {
-  Json answer = {{"metadata", *table.metadata->document}, {"config", Json::object()}};
-  if (!table.metadata_key.empty()) answer["metadata-location"] = table.files.path_of(table.metadata_key);
+  Json answer = load_answer(table);
   const IcebergLink& link = *object.iceberg();
-  if (!wants_credentials_ || !link.volume) return answer;
+  if (!wishes_.wants_credentials || !link.volume) return answer;
   const auto volume = command_.snapshot().get(*link.volume)->as<VolumeDefinition>();
   const auto is_held = [&](Privilege privilege) { return command_.rights().has(privilege, object); };
   const iceberg::Properties config = vend_credentials(
-      volume.active_location(), link.folder, volume.allows_writes && std::ranges::all_of(kWritePrivileges, is_held),
-      command_.catalog().stores());
+      volume.active_location(), {volume.active_location().url + link.folder},
+      volume.allows_writes && std::ranges::all_of(kWritePrivileges, is_held), command_.catalog().stores());
   answer["config"] = config;
   if (config.contains("s3.access-key-id"))
     answer["storage-credentials"].push_back({{"prefix", table.metadata->location}, {"config", config}});
   return answer;
 }
 
+// Keys for a folder reach more than the table, so they are only for those who may read its stage anyway.
+Json ServedCatalog::load_mirror(const CatalogObject& object) {
+  const auto [table, place] = current_mirror(command_, object);
+  Json answer = load_answer(table);
+  if (!wishes_.wants_credentials || !place.volume) return answer;
+  const VolumeLocation location = command_.snapshot().get(*place.volume)->as<VolumeDefinition>().active_location();
+  const StageStores& stores = command_.catalog().stores();
+  std::vector<std::string> folders;
+  if (const auto* external = std::get_if<ExternalTableDefinition>(&object.definition)) {
+    const ObjectPtr stage = command_.snapshot().get(external->stage);
+    const bool may_read =
+        command_.rights().has(Privilege::Usage, *stage) || command_.rights().has(Privilege::Read, *stage);
+    if (may_read && stage->kind() == ObjectKind::Stage &&
+        stores.have_same_login(stage->as<StageDefinition>(), location, command_.snapshot()))
+      folders = {location.url + place.folder, BucketUrl::parse(external->stage_url)->text() + external->path};
+  } else if (object.iceberg()->volume == place.volume && !object.iceberg()->folder.empty()) {
+    folders = {location.url + place.folder, location.url + object.iceberg()->folder};
+  }
+  answer["config"] = vend_credentials(location, folders, false, stores);
+  return answer;
+}
+
 Json ServedCatalog::load_table(const std::string& space, const std::string& name) {
   const ObjectPtr table = require_table(space, name);
   command_.rights().require(Privilege::Select, *table);
+  if (lies_over_files(*table)) return load_mirror(*table);
   return answer_with(*table, plan::open_iceberg_table(*table, command_.environment));
 }
 
@@ -251,7 +302,7 @@ Json ServedCatalog::commit(const std::string& space, const std::string& name, co
   commit.updates = iceberg::list_in(request, "updates");
   const auto creates = [](const Json& requirement) { return iceberg::member(requirement, "type") == "assert-create"; };
   if (std::ranges::any_of(commit.requirements, creates)) return commit_creation(space, name, commit);
-  const ObjectPtr object = require_table(space, name);
+  const ObjectPtr object = require_managed_table(space, name);
   for (const Privilege privilege : kWritePrivileges) command_.rights().require(privilege, *object);
   if (!std::ranges::all_of(commit.updates, only_changes_rows)) command_.rights().require(Privilege::Ownership, *object);
   require_writable(*object, command_.environment.snapshot);
@@ -262,20 +313,20 @@ Json ServedCatalog::commit(const std::string& space, const std::string& name, co
         iceberg::check_foreign_commit(&before.table, proposed, command_.session.activity);
         return commit;
       });
-  wants_credentials_ = false;
+  wishes_.wants_credentials = false;
   return answer_with(*after.object, after.table);
 }
 
 void ServedCatalog::rename_table(const Json& request) {
   const Json& source = iceberg::member(request, "source");
   const Json& destination = iceberg::member(request, "destination");
-  const ObjectPtr table = require_table(only_level(source), iceberg::text_in(source, "name"));
+  const ObjectPtr table = require_managed_table(only_level(source), iceberg::text_in(source, "name"));
   const ast::CreateHead head = head_for(only_level(destination), iceberg::text_in(destination, "name"));
   run(command_, ast::Rename{target_of(*table), head.name});
 }
 
 void ServedCatalog::drop_table(const std::string& space, const std::string& name) {
-  const ObjectPtr table = require_table(space, name);
+  const ObjectPtr table = require_managed_table(space, name);
   run(command_, ast::Drop{target_of(*table)});
 }
 

@@ -1,5 +1,6 @@
 // The operations of Tarn's own REST catalog, for one request. A database is a warehouse, its schemas are namespaces,
-// and its managed Iceberg tables are served. Rights are those of SQL. Failures throw SqlError.
+// and its managed Iceberg tables are served; its Parquet and Delta tables too, read-only. Rights are those of SQL.
+// Failures throw SqlError.
 #pragma once
 
 #include "commands/iceberg/commits.h"
@@ -24,7 +25,13 @@ class ServedCatalog {
  public:
   using Json = iceberg::Json;
 
-  ServedCatalog(Lake& lake, const SessionStart& asker, const std::string& database, bool wants_credentials);
+  struct Wishes {
+    bool wants_credentials = false;
+    bool folds_names = false;  // a name that is not found is looked for in upper case
+  };
+
+  ServedCatalog(Lake& lake, const SessionStart& asker, const std::string& database, Wishes wishes,
+                const std::stop_token& stop);
 
   const std::string& database_name() const { return database_->name.text(); }
   Json list_namespaces(const std::string& parent);
@@ -42,7 +49,10 @@ class ServedCatalog {
 
  private:
   ObjectPtr require_schema(const std::string& name) const;
+  ObjectPtr find_child(ObjectId parent, ObjectKind kind, const std::string& name) const;
   ObjectPtr require_table(const std::string& space, const std::string& name) const;
+  ObjectPtr require_managed_table(const std::string& space, const std::string& name) const;
+  Json load_mirror(const CatalogObject& object);
   ast::Target target_of(const CatalogObject& object) const;
   ast::CreateHead head_for(const std::string& space, const std::string& name) const;
   CatalogObject draft_for(const ast::CreateHead& head) const;
@@ -53,7 +63,7 @@ class ServedCatalog {
   InternalSession session_;
   Command command_;
   ObjectPtr database_;
-  bool wants_credentials_;
+  Wishes wishes_;
 };
 
 }  // namespace tarn

@@ -8,6 +8,7 @@
 #include "commands/iceberg/commits.h"
 #include "commands/iceberg/refresh.h"
 #include "commands/transactions.h"
+#include "commands/trino/placement.h"
 #include "engine/iceberg_scan.h"
 #include "engine/row_sink.h"
 #include "iceberg/data_writer.h"
@@ -120,6 +121,11 @@ std::size_t TableWrite::add(const plan::Query& rows, Lanes lanes) {
     command_.session.connection->run_into(*sink, program, log, command_.session.activity);
   });
   return sink->hand_over();
+}
+
+std::size_t TableWrite::add_on_warehouse(const plan::Query& rows, Lanes lanes) {
+  const std::optional<std::size_t> count = write_on_trino(command_, rows, scan_->table(), target_file_bytes(), change_);
+  return count ? *count : add(rows, lanes);
 }
 
 std::size_t TableWrite::add(const RowSource& rows, std::size_t first_column, const RowFilter& is_wanted) {

@@ -18,6 +18,7 @@ class TableWrite {
 
   // Each of these takes whole rows of the table, with their lineage if they have more columns. It returns their count.
   std::size_t add(const plan::Query& rows, Lanes lanes);
+  std::size_t add_on_warehouse(const plan::Query& rows, Lanes lanes);
   std::size_t add(const RowSource& rows, std::size_t first_column, const RowFilter& is_wanted = {});
   // By the ids that the scan gave them.
   void remove_rows(std::vector<std::uint64_t> row_ids);

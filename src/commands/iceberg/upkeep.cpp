@@ -6,6 +6,7 @@
 #include "commands/iceberg/maintenance.h"
 #include "commands/iceberg/refresh.h"
 #include "commands/internal_session.h"
+#include "commands/sharing/copied_rows.h"
 
 namespace tarn {
 namespace {
@@ -21,6 +22,7 @@ bool is_subject_of(const UpkeepJob& job, const CatalogObject& object) {
 
 void keep_up(Command& command, JobKind kind, const CatalogObject& object) {
   if (kind == JobKind::Refresh) return refresh_iceberg_table(command, object.id);
+  if (kind == JobKind::Maintenance && object.id == kAccountObjectId) remove_expired_copies(command.catalog());
   if (kind == JobKind::Maintenance)
     return object.iceberg() != nullptr ? maintain_table(command, object) : purge_dropped_tables(command);
   discover_unless_suspended(command, object.id);

@@ -40,6 +40,8 @@ bool is_managed(const CatalogObject& source) {
 }
 
 void require_fit_source(const StreamDefinition& stream, const CatalogObject& source) {
+  if (source.kind() == ObjectKind::Table && !source.has_rows_in_engine())
+    throw errors::unsupported("a stream on a table from a share");
   const IcebergLink* link = source.iceberg();
   const bool is_files = source.kind() == ObjectKind::ExternalTable || delta_state_of(source) != nullptr;
   if (stream.shows_initial_rows && (is_files || source.kind() == ObjectKind::Stage))

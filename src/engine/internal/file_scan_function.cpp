@@ -34,6 +34,13 @@ KeptFiles files_to_read(const ScanData& data, const FileScan& planned) {
   return files;
 }
 
+// 0 if only reading all of an Iceberg table's manifests would tell.
+std::size_t files_before_pruning(const FileScan& scan) {
+  if (!scan.iceberg) return scan.files->size();
+  const std::optional<iceberg::Snapshot>& snapshot = scan.iceberg->scan->snapshot();
+  return snapshot ? static_cast<std::size_t>(snapshot->summary_count("total-data-files").value_or(0)) : 0;
+}
+
 struct SharedState final : duckdb::GlobalTableFunctionState {
   SharedState(const ScanData& data, const ScanColumns& wanted)
       : scan(data.scan.iceberg ? IcebergFiles::plan(data.scan, data.tasks(), data.running.activity) : data.scan),
@@ -46,6 +53,7 @@ struct SharedState final : duckdb::GlobalTableFunctionState {
         learner(scan.statistics ? std::make_unique<StatisticsLearner>(wanted, data.pruned.compared) : nullptr),
         most_threads(kept.count() + kept.bytes() / (FileQueue::kSplitBytes / 4)) {
     context.activity.expect_bytes(kept.bytes());
+    context.activity.add_scan(std::max(files_before_pruning(data.scan), kept.count()), kept.count());
     std::vector<const ObjectInfo*> files;
     files.reserve(kept.count());
     for (const FileEntry& file : queue.runs() | std::views::join) {

@@ -27,6 +27,8 @@ void choose_leading_keys(duckdb::LogicalOperator& plan);
 std::vector<FileColumn> read_parquet_columns(duckdb::ClientContext& client, const ScanSource& source,
                                              const ObjectInfo& file);
 
+void read_parquet_footers(duckdb::ClientContext& client, const ScanSource& source, std::span<const ObjectInfo> files,
+                          const Activity& activity, const VisitFooter& visit);
 // Its writers may throw DuckDB's exceptions, so they are for use inside a RowSink.
 std::unique_ptr<FileWriterFactory> make_parquet_writers(duckdb::ClientContext& client, const ParquetLayout& layout);
 

@@ -129,8 +129,7 @@ void ColumnChunk::end_page() {
 void ColumnChunk::append_page(PageType type, Encoding encoding, std::size_t count, std::string_view body,
                               std::string& out) {
   std::size_t packed_size = snappy_max_compressed_length(body.size());
-  if (packed_size > INT32_MAX)
-    throw SqlError(errors::kLimitExceeded, "A page of a Parquet file is too large: the limit is 2 GiB.");
+  if (packed_size > INT32_MAX) throw errors::value_too_large("A page of a Parquet file", std::uint64_t{2} << 30);
   const auto packed = std::make_unique_for_overwrite<char[]>(packed_size);
   snappy_compress(body.data(), body.size(), packed.get(), &packed_size);
   const std::size_t start = out.size();

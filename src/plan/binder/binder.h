@@ -100,6 +100,8 @@ Query select_of(RelationPtr from, const std::vector<NamedColumn>& outputs);
 
 // from.cpp
 Sources bind(Binder& binder, const ast::TableRef& table, const Scope* outer);
+// It checks no right to read it.
+Sources bind_table_or_view(Binder& binder, const CatalogObject& object);
 Sources read_rows(Binder& binder, RowSourcePtr rows);
 QueryPtr bind_view(Binder& binder, const CatalogObject& view);
 // Only its text, with the names and rights that the binder has now.
@@ -123,6 +125,9 @@ Sources bind_table_at(Binder& binder, const CatalogObject& object, const ast::Na
 Sources bind_stored_table(Binder& binder, const CatalogObject& table);
 // Null unless `name` is <sequence>.NEXTVAL.
 ExprPtr bind_next_value(Binder& binder, const ObjectName& name);
+
+// received_tables.cpp
+Sources bind_received_table(Binder& binder, const CatalogObject& table);
 
 // table_functions.cpp
 Sources bind_table_function(Binder& binder, const ast::TableFunction& function, const Scope* outer);

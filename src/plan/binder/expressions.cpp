@@ -264,7 +264,7 @@ class ExpressionBinder {
     const Sources rows = read_query(binder_, query);
     const ExprPtr value = rows.columns[0].expr;
     const auto check = [](std::int64_t count) {
-      if (count > 1) throw SqlError({90150, "22000"}, "Single-row subquery returns more than one row.");
+      if (count > 1) throw errors::several_rows();
       return true;
     };
     const ExprPtr count = make_expr(SqlType::number(18, 0), Aggregate{"count", "*"});

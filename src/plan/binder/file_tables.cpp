@@ -104,10 +104,6 @@ ExprPtr bind_stored_column(Binder& binder, const ExternalColumn& column, const S
   }
 }
 
-bool any_node(const Expr& expr, const std::function<bool(const Expr&)>& test) {
-  return test(expr) || std::ranges::any_of(expr.args, [&](const ExprPtr& arg) { return any_node(*arg, test); });
-}
-
 // The highest CSV position that the expression reads from `record`.
 std::size_t fields_read(const Expr& expr, const ExprPtr& record) {
   std::size_t highest = 0;
@@ -141,7 +137,7 @@ Sources bind_external_table(Binder& binder, const CatalogObject& table) {
   const FileSetPtr files = environment.catalog.files(*environment.snapshot, table.id);
   Sources sources = scan_external_table(binder, table, definition, files);
   ScanRelation relation = std::get<ScanRelation>(sources.relation->node);
-  relation.whole_table = table.id;
+  relation.whole_table = relation.file_table = table.id;
   // A Delta log has ranges of its own. In strict mode, a scan must meet each fault to list it.
   if (binder.settings().uses_file_statistics && !binder.settings().strict && !definition.delta)
     relation.scan.statistics = environment.catalog.statistics(table.id, *files);
@@ -189,6 +185,8 @@ Sources scan_external_table(Binder& binder, const CatalogObject& object, const E
     if (std::string call = std::exchange(binder.unrepeatable_call, outer_call); !call.empty())
       binder.unrepeatable_columns[id_of(columns.columns.back())] = std::move(call);
   }
+  for (const NamedColumn& column : columns.columns | std::views::drop(record.columns.size()))
+    builder.relation.table_columns.push_back(id_of(column));
   scan.way_of_reading = way_of_reading(format_of(object, snapshot), scan.source);
   if (infers_columns && scan.delta_schema) add_names_in_log(columns.columns, *scan.delta_schema);
   return Sources::of(std::make_shared<Relation>(std::move(builder.relation)), std::move(columns));

@@ -37,9 +37,15 @@ Sources read_common_table(Binder& binder, CommonTableBinding& binding) {
   return Sources::of(std::make_shared<Relation>(std::move(relation)), std::move(table));
 }
 
-Sources bind_earlier_version(Binder& binder, const ast::NamedTable& table) {
-  const ObjectPtr object = Names(binder.environment).require_relation(table.name);
+ObjectPtr readable_relation(const Binder& binder, const ObjectName& name) {
+  ObjectPtr object = Names(binder.environment).require_relation(name);
   binder.environment.rights->require(Privilege::Select, *object);
+  binder.environment.relations_read->insert(object->id);
+  return object;
+}
+
+Sources bind_earlier_version(Binder& binder, const ast::NamedTable& table) {
+  const ObjectPtr object = readable_relation(binder, table.name);
   return named(bind_table_at(binder, *object, table), binder.environment.snapshot->full_name(*object));
 }
 
@@ -58,12 +64,9 @@ Sources bind_named(Binder& binder, const ast::NamedTable& table) {
   if (name.sql() == "DUAL" && !names.find(ObjectKind::Table, name)) {
     return read_rows(binder, fixed_rows({{"COLUMN1", SqlType::text()}}, {{Value()}}));
   }
-  const ObjectPtr object = names.require_relation(name);
-  binder.environment.rights->require(Privilege::Select, *object);
-  Sources sources = is_view(object->kind())                ? read_query(binder, bind_view(binder, *object))
-                    : object->kind() == ObjectKind::Stream ? bind_stream(binder, object)
-                    : holds_rows(object->kind())           ? bind_stored_table(binder, *object)
-                                                           : bind_external_table(binder, *object);
+  const ObjectPtr object = readable_relation(binder, name);
+  Sources sources =
+      object->kind() == ObjectKind::Stream ? bind_stream(binder, object) : bind_table_or_view(binder, *object);
   return named(std::move(sources), binder.environment.snapshot->full_name(*object));
 }
 
@@ -117,6 +120,11 @@ Sources bind(Binder& binder, const ast::TableRef& table, const Scope* outer) {
       [&](const ast::Unpivot& node) { return bind_unpivot(binder, node, outer); },
   };
   return at(table.span, [&] { return aliased(std::visit(bind_node, table.node), table); });
+}
+
+Sources bind_table_or_view(Binder& binder, const CatalogObject& object) {
+  if (is_view(object.kind())) return read_query(binder, bind_view(binder, object));
+  return holds_rows(object.kind()) ? bind_stored_table(binder, object) : bind_external_table(binder, object);
 }
 
 Sources read_rows(Binder& binder, RowSourcePtr rows) {

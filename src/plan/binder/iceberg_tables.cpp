@@ -45,7 +45,10 @@ class RecordColumns {
   }
 
   void add_own_columns(const std::function<std::string(const TableColumn&)>& field_name) {
-    for (const TableColumn& column : table_.columns) add(column.name, field(field_name(column), column.type));
+    for (const TableColumn& column : table_.columns) {
+      add(column.name, field(field_name(column), column.type));
+      relation_.table_columns.push_back(relation_.computed.back().first);
+    }
     // Snowflake's own tables have only exact names.
     if (binder_.settings().strict && table_.iceberg->source == IcebergLink::Source::Managed) return;
     for (std::size_t i = 0; i < table_.columns.size(); ++i) columns_.columns[i].alias = table_.columns[i].alias;
@@ -143,8 +146,12 @@ Sources bind_iceberg_table(Binder& binder, const CatalogObject& table) {
   if (link.auto_refresh) environment.auto_refreshed->insert(table.id);
   if (link.source != IcebergLink::Source::Delta)
     return scan_iceberg_table(binder, table, current_scan(table, environment));
-  return scan_delta_files(binder, table, link.delta.metadata,
-                          environment.catalog.files(*environment.snapshot, table.id));
+  Sources sources =
+      scan_delta_files(binder, table, link.delta.metadata, environment.catalog.files(*environment.snapshot, table.id));
+  ScanRelation relation = std::get<ScanRelation>(sources.relation->node);
+  relation.file_table = table.id;
+  sources.relation = std::make_shared<Relation>(std::move(relation));
+  return sources;
 }
 
 QueryPtr bind_rewritten_rows(const CatalogObject& table, std::shared_ptr<const iceberg::Scan> scan,

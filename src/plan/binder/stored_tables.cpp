@@ -68,11 +68,13 @@ QueryPtr bind_value_rows(Binder& binder, const CatalogObject& table, const std::
 
 Sources bind_stored_table(Binder& binder, const CatalogObject& table) {
   if (table.iceberg() != nullptr) return bind_iceberg_table(binder, table);
+  if (table.as<TableDefinition>().is_received) return bind_received_table(binder, table);
   TableRelation relation{table_storage_name(table.id)};
   ScopeTable visible;
   for (const TableColumn& column : table.as<TableDefinition>().columns) {
     visible.columns.push_back(binder.new_column(column.name, column.type));
     relation.columns.emplace_back(id_of(visible.columns.back()), column.storage_name());
+    relation.types.push_back(column.type);
   }
   visible.columns.push_back(binder.new_column({}, SqlType::number(18, 0)));
   visible.columns.back().hidden = true;
@@ -154,7 +156,7 @@ void check_value_count(std::size_t columns, std::size_t values) {
 ObjectPtr writable_table(const ObjectName& name, SourceSpan span, const Environment& environment) {
   ObjectPtr table = at(span, [&] { return Names(environment).require_relation(name); });
   const IcebergLink* link = table->iceberg();
-  if (link != nullptr ? link->source <= IcebergLink::Source::Rest : table->kind() == ObjectKind::Table) return table;
+  if (link != nullptr ? link->source <= IcebergLink::Source::Rest : table->has_rows_in_engine()) return table;
   throw SqlError(errors::kUnsupported,
                  fmt::format("{} '{}' is read-only.", kind_name(table->kind()), table->name.sql()), span);
 }
@@ -182,8 +184,10 @@ QueryPtr bind_rows_for(const CatalogObject& table, const ast::Query& query, cons
 QueryPtr bind_all_rows(const CatalogObject& table, const Environment& environment) {
   Binder binder(environment);
   environment.rights->require(Privilege::Select, table);
-  const Sources rows = bind_stored_table(binder, table);
-  return std::make_shared<Query>(select_of(rows.relation, Scope{&rows}.star({})));
+  const Sources rows = bind_table_or_view(binder, table);
+  std::vector<NamedColumn> columns = Scope{&rows}.star({});
+  if (table.kind() == ObjectKind::ExternalTable && columns.size() > 1) columns.erase(columns.begin());
+  return std::make_shared<Query>(select_of(rows.relation, columns));
 }
 
 }  // namespace tarn::plan

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "plan/duckdb_emitter.h"
+#include "plan/sql_text.h"
 
 namespace tarn::plan {
 
@@ -33,7 +34,6 @@ class Emitter {
   std::string sql(const FilteredRelation& relation);
   std::string sql(const SampledRelation& relation);
   std::string alias(const std::vector<ColumnId>& columns);
-  std::string group_by(const Select& select);
   std::string order_by(const Select& select);
 
   // expressions.cpp
@@ -45,7 +45,6 @@ class Emitter {
                          const std::vector<std::string>& args);
   std::string cast_sql(const Expr& expr, const Cast& cast);
   std::string path_sql(const Expr& expr);
-  std::string logic_sql(const Expr& expr, const Logic& logic);
   std::string subquery_sql(const Expr& expr, const Subquery& subquery);
   std::string aggregate_sql(const Expr& expr, const Aggregate& aggregate);
   std::string sort_list(std::span<const ExprPtr> keys, const std::vector<SortOrder>& orders);
@@ -66,7 +65,5 @@ class Emitter {
   std::unordered_map<std::string, std::size_t> kernel_numbers_;
   std::size_t next_alias_ = 0;
 };
-
-std::string_view order_sql(SortOrder order);
 
 }  // namespace tarn::plan

@@ -11,32 +11,8 @@
 namespace tarn::plan {
 namespace {
 
-std::string_view comparison_sql(Comparison op) {
-  constexpr std::array<std::string_view, 8> kOperators = {
-      "=", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"};
-  return kOperators[static_cast<std::size_t>(op)];
-}
-
-std::string fill_template(std::string_view text, const std::vector<std::string>& args) {
-  std::string filled;
-  for (std::size_t open = text.find('{'); open != std::string_view::npos; open = text.find('{')) {
-    filled += text.substr(0, open);
-    filled += text[open + 1] == '*' ? join(args, ", ") : args.at(static_cast<std::size_t>(text[open + 1] - '0'));
-    text.remove_prefix(open + 3);
-  }
-  return filled += text;
-}
-
 std::string engine_cast(const std::string& sql, const SqlType& type) {
   return fmt::format("CAST({} AS {})", sql, engine_type_name(type));
-}
-
-// Every value stays what it is, in the same physical form or a wider one.
-bool only_widens(const SqlType& from, const SqlType& to) {
-  if (from.is_semi_structured()) return to.is(TypeId::Variant) || (from.id == to.id && to.structure == nullptr);
-  if (from.id != to.id) return false;
-  if (from.is(TypeId::Number)) return from.scale == to.scale && from.precision <= to.precision;
-  return from.scale <= to.scale && from.length <= to.length;
 }
 
 bool cast_can_fail(const SqlType& from, const SqlType& to) {
@@ -53,23 +29,7 @@ const Expr* collect_path(const Expr* expr, VariantPath& path) {
   return expr;
 }
 
-std::string bound_sql(const FrameBound& bound) {
-  switch (bound.kind) {
-    case FrameBound::Kind::UnboundedPreceding: return "UNBOUNDED PRECEDING";
-    case FrameBound::Kind::Preceding: return format_decimal(bound.offset) + " PRECEDING";
-    case FrameBound::Kind::CurrentRow: return "CURRENT ROW";
-    case FrameBound::Kind::Following: return format_decimal(bound.offset) + " FOLLOWING";
-    case FrameBound::Kind::UnboundedFollowing: return "UNBOUNDED FOLLOWING";
-  }
-  std::unreachable();
-}
-
 }  // namespace
-
-std::string_view order_sql(SortOrder order) {
-  if (order.descending) return order.nulls_first ? " DESC NULLS FIRST" : " DESC NULLS LAST";
-  return order.nulls_first ? " ASC NULLS FIRST" : " ASC NULLS LAST";
-}
 
 std::vector<std::string> Emitter::each_sql(std::span<const ExprPtr> exprs) {
   std::vector<std::string> texts;
@@ -95,7 +55,7 @@ std::string Emitter::sql(const Expr& expr) {
                         [&](const Cast& cast) { return cast_sql(expr, cast); },
                         [&](const Path&) { return path_sql(expr); },
                         [&](const Native& function) { return fill_template(function.sql, each_sql(expr.args)); },
-                        [&](const Logic& logic) { return logic_sql(expr, logic); },
+                        [&](const Logic& logic) { return logic_sql(logic.op, each_sql(expr.args)); },
                         [&](const Compare& compare) {
                           const std::vector<std::string> sides = each_sql(expr.args);
                           return fmt::format("({} {} {})", sides[0], comparison_sql(compare.op), sides[1]);
@@ -158,24 +118,6 @@ std::string Emitter::path_sql(const Expr& expr) {
                     {sql(start)});
 }
 
-std::string Emitter::logic_sql(const Expr& expr, const Logic& logic) {
-  std::vector<std::string> args = each_sql(expr.args);
-  switch (logic.op) {
-    case Logic::Op::And: return fmt::format("({})", join(args, " AND "));
-    case Logic::Op::Or: return fmt::format("({})", join(args, " OR "));
-    case Logic::Op::Not: return fmt::format("(NOT {})", args[0]);
-    case Logic::Op::IsNull: return fmt::format("({} IS NULL)", args[0]);
-    case Logic::Op::In: return fmt::format("({} IN ({}))", args[0], join({args.begin() + 1, args.end()}, ", "));
-    case Logic::Op::Case: {
-      std::string text = "CASE";
-      for (std::size_t i = 0; i + 1 < args.size(); i += 2)
-        text += fmt::format(" WHEN {} THEN {}", args[i], args[i + 1]);
-      return args.size() == 1 ? args[0] : fmt::format("{} ELSE {} END", text, args.back());
-    }
-  }
-  std::unreachable();
-}
-
 std::string Emitter::subquery_sql(const Expr& expr, const Subquery& subquery) {
   const std::string query = sql(*subquery.query);
   if (subquery.kind == Subquery::Kind::Scalar) return fmt::format("({})", query);
@@ -200,10 +142,7 @@ std::string Emitter::aggregate_sql(const Expr& expr, const Aggregate& aggregate)
   if (const auto& window = aggregate.window) {
     text += window->partition_count > 0 ? " OVER (PARTITION BY " + list(take(window->partition_count)) : " OVER (";
     text += sort_list(rest, window->order);
-    if (const auto& frame = window->frame) {
-      text += fmt::format(" {} BETWEEN {} AND {}", frame->is_range ? "RANGE" : "ROWS", bound_sql(frame->start),
-                          bound_sql(frame->end));
-    }
+    if (window->frame) text += frame_sql(*window->frame, format_decimal);
     text += ")";
   }
   return aggregate.gives_list ? fmt::format("tarn_pack({})", text) : engine_cast(text, expr.type);

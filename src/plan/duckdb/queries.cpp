@@ -10,16 +10,6 @@
 #include "plan/duckdb/emitter.h"
 
 namespace tarn::plan {
-namespace {
-
-// DuckDB nests a chain of set operations, and recurses through it.
-std::string balanced(std::span<const std::string> operands, std::string_view op) {
-  if (operands.size() == 1) return operands[0];
-  const std::size_t half = operands.size() / 2;
-  return fmt::format("({}) {} ({})", balanced(operands.first(half), op), op, balanced(operands.subspan(half), op));
-}
-
-}  // namespace
 
 Program emit_for_duckdb(const Query& query, const Settings& settings, FieldErrors field_errors) {
   return Emitter(settings, field_errors).finish(query);
@@ -49,7 +39,7 @@ std::string Emitter::sql(const Select& select) {
   // First, since it introduces the columns of scans.
   std::string clauses = select.from ? " FROM " + sql(*select.from) : "";
   if (select.where) clauses += " WHERE " + sql(*select.where);
-  if (select.is_aggregate) clauses += group_by(select);
+  if (select.is_aggregate) clauses += group_by_sql(each_sql(select.groups), select.grouping_sets);
   if (select.having) clauses += " HAVING " + sql(*select.having);
   if (select.qualify) clauses += " QUALIFY " + sql(*select.qualify);
   clauses += order_by(select);
@@ -63,17 +53,6 @@ std::string Emitter::sql(const Select& select) {
     head += fmt::format("{}{} AS o{}", i > 0 ? ", " : "", sql(*select.outputs[i]), i);
   }
   return head + clauses;
-}
-
-std::string Emitter::group_by(const Select& select) {
-  if (select.grouping_sets.empty()) return select.groups.empty() ? " GROUP BY ()" : " GROUP BY " + list(select.groups);
-  std::vector<std::string> sets;
-  for (const std::vector<std::size_t>& positions : select.grouping_sets) {
-    Exprs members;
-    for (const std::size_t position : positions) members.push_back(select.groups[position]);
-    sets.push_back(fmt::format("({})", list(members)));
-  }
-  return fmt::format(" GROUP BY GROUPING SETS ({})", join(sets, ", "));
 }
 
 std::string Emitter::order_by(const Select& select) {
@@ -111,14 +90,7 @@ std::string Emitter::sql(const SetOperation& operation) {
   std::vector<std::string> operands;
   operands.reserve(operation.operands.size());
   for (const QueryPtr& operand : operation.operands) operands.push_back(sql(*operand));
-  switch (operation.op) {
-    case SetOperation::Op::Union: return balanced(operands, "UNION");
-    case SetOperation::Op::UnionAll: return balanced(operands, "UNION ALL");
-    case SetOperation::Op::Intersect: return balanced(operands, "INTERSECT");
-    case SetOperation::Op::Except:
-      return fmt::format("({}) EXCEPT ({})", operands[0], balanced(std::span(operands).subspan(1), "UNION ALL"));
-  }
-  std::unreachable();
+  return set_operation_sql(operation.op, operands);
 }
 
 std::string Emitter::alias(const std::vector<ColumnId>& columns) {

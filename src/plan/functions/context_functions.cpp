@@ -112,7 +112,11 @@ void add_context_functions(FunctionRegistry& functions) {
                  .arguments = {Arg::Text, Arg::Text, Arg::Text},
                  .optional = 3,
                  .bind = fixed_text("snowflake.snowpark.pypi_shared_repository")});
-  add("CURRENT_ACCOUNT", fixed_text("TARN"));
+  // A shared view may pick its rows by who reads it.
+  add("CURRENT_ACCOUNT", [](FunctionCall& call) {
+    const ObjectPtr reader = call.environment.snapshot->get(call.environment.principal.user);
+    return nullable_text(reader && reader->kind() == ObjectKind::Recipient ? reader->name.text() : "TARN");
+  });
   add("CURRENT_VERSION", fixed_text(TARN_VERSION));
   functions.add(
       {.names = {"LAST_QUERY_ID"}, .arguments = {Arg::Integer}, .optional = 1, .bind = [](FunctionCall& call) {

@@ -114,7 +114,9 @@ SqlError FunctionCall::invalid_types() const { return errors::invalid_argument_t
 
 ExprPtr FunctionCall::kernel(const SqlType& result, Kernel kernel, Exprs kernel_args) {
   std::string identity = fmt::format("{} {} {}", kernel.is_volatile ? serial_ : 0, kernels_made_++, identity_);
-  return kernel_call(result, std::move(identity), std::move(kernel), std::move(kernel_args));
+  KernelCall call{std::move(identity), std::make_shared<const Kernel>(std::move(kernel)), name};
+  for (const ExprPtr& arg : args) call.constants.push_back(arg->as<Constant>() != nullptr ? arg : nullptr);
+  return kernel_call(result, std::move(call), std::move(kernel_args));
 }
 
 ExprPtr FunctionCall::aggregate(const SqlType& result, std::string function, Exprs function_args,

@@ -62,9 +62,18 @@ RowSourcePtr as_rows(std::vector<QueryRecord> found, std::int64_t now_nanos) {
           {"START_TIME", kInstant, of([](const QueryRecord& record) { return instant(record.start_nanos); })},
           {"END_TIME", kInstant, ended([](const Outcome& end) { return instant(end.end_nanos); })},
           {"TOTAL_ELAPSED_TIME", kNumber, elapsed},
-          {"BYTES_SCANNED", kNumber, ended([](const Outcome& end) { return Value::of_integer(end.bytes_scanned); })},
+          {"BYTES_SCANNED", kNumber,
+           ended([](const Outcome& end) { return Value::of_integer(end.scanned.bytes_done); })},
           {"ROWS_PRODUCED", kNumber,
            ended([](const Outcome& end) { return end.error ? Value() : Value::of_integer(end.rows_produced); })},
+          {"PARTITIONS_SCANNED", kNumber,
+           ended([](const Outcome& end) { return Value::of_integer(end.scanned.files_kept); })},
+          {"PARTITIONS_TOTAL", kNumber,
+           ended([](const Outcome& end) { return Value::of_integer(end.scanned.files_of_scans); })},
+          {"ENGINE", kText, of([](const QueryRecord& record) {
+             return Value::of_bytes(record.trino_query_id.empty() ? "TARN" : "TRINO");
+           })},
+          {"TRINO_QUERY_ID", kText, text(&QueryRecord::trino_query_id)},
       });
 }
 

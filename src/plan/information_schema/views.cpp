@@ -116,7 +116,7 @@ std::vector<Subject> subjects_of(const std::string& view, ObjectId database, con
   std::vector<Subject> subjects = objects_of(view_layouts().at(view).kinds, database, environment);
   if (view == "COLUMNS") return one_per_column(subjects, environment);
   for (Subject& subject : subjects) {
-    if (subject.object->kind() == ObjectKind::Table) subject.row_count = count_rows(subject.object->id, environment);
+    if (subject.object->has_rows_in_engine()) subject.row_count = count_rows(subject.object->id, environment);
     if (const IcebergLink* link = subject.object->iceberg(); link != nullptr && link->row_count)
       subject.row_count = Value::of_integer(*link->row_count);
   }

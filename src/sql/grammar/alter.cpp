@@ -2,6 +2,7 @@
 #include "sql/grammar/functions.h"
 #include "sql/grammar/iceberg.h"
 #include "sql/grammar/pipelines.h"
+#include "sql/grammar/shares.h"
 #include "sql/grammar/statements.h"
 #include "sql/grammar/users.h"
 
@@ -147,6 +148,7 @@ Statement read_action(TokenCursor& in, Target target) {
   }
   if (std::optional<Statement> statement = accept_pipeline_action(in, target)) return std::move(*statement);
   if (std::optional<Statement> statement = accept_iceberg_action(in, target)) return std::move(*statement);
+  if (std::optional<Statement> statement = accept_sharing_action(in, target)) return std::move(*statement);
   if (holds_rows(target.kind)) {
     if (std::optional<Statement> statement = accept_stored_table_action(in, target)) return std::move(*statement);
   }
@@ -162,7 +164,7 @@ Statement read_action(TokenCursor& in, Target target) {
   if (target.kind == ObjectKind::Procedure && in.at("EXECUTE AS"))
     return ast::SetOptions{std::move(target), {read_execute_as(in)}};
   refuse_missing_actions(in);
-  if (in.accept("RENAME TO")) return ast::Rename{std::move(target), read_object_name(in)};
+  if (in.accept("RENAME TO")) return ast::Rename{target, read_name_of(in, target.kind)};
   if (in.accept("UNSET")) return ast::UnsetOptions{std::move(target), read_option_names(in)};
   if (target.kind == ObjectKind::Sequence) return read_sequence_change(in, std::move(target));
   if (in.accept("SET")) return read_set(in, std::move(target));

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "sql/grammar/functions.h"
 #include "sql/grammar/pipelines.h"
+#include "sql/grammar/shares.h"
 #include "sql/grammar/statements.h"
 
 namespace tarn::syntax {
@@ -174,14 +175,15 @@ ast::Statement read_create(TokenCursor& in) {
   head.transient = modifiers.transient.has_value();
   accept_if_not_exists(in, head);
   const std::uint32_t begin = in.position();
-  head.name = read_object_name(in);
+  head.name = read_name_of(in, head.kind);
   head.span = in.span_from(begin);
   if (holds_rows(head.kind)) accept_if_not_exists(in, head);  // where Snowpark puts it
   head.copy_grants = copy_grants_lies_ahead(in);
   if (holds_rows(head.kind)) return read_create_table(in, std::move(head));
   if (head.kind == ObjectKind::Schema && in.at("WITH MANAGED ACCESS")) return read_managed_schema(in, std::move(head));
   if (head.kind == ObjectKind::Stream) return read_create_stream(in, std::move(head));
-  in.refuse_any({"CLONE", "FROM SHARE", "FROM LISTING", "AS REPLICA OF"});
+  if (head.kind == ObjectKind::Database && in.at("FROM SHARE")) return read_mount(in, std::move(head));
+  in.refuse_any({"CLONE", "FROM LISTING", "AS REPLICA OF"});
 
   if (is_view(head.kind)) return read_view(in, std::move(head), modifiers.secure.has_value());
   if (is_routine(head.kind)) {

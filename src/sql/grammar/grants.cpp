@@ -11,7 +11,9 @@ using Link = ast::ShowGrants::Link;
 // The word ROLE may be left out.
 ast::Target read_grantee(TokenCursor& in) {
   if (at_identifier(in.ahead()) && !in.ahead().at_any({"CASCADE", "RESTRICT"})) {
-    in.refuse_any({"SHARE", "APPLICATION"}, "grants to");
+    in.refuse_any({"APPLICATION"}, "grants to");
+    if (in.accept("SHARE")) return read_target(in, ObjectKind::Share);
+    if (in.accept("RECIPIENT")) return read_target(in, ObjectKind::Recipient);
     if (in.accept("DATABASE ROLE")) return read_target(in, ObjectKind::DatabaseRole);
     if (in.accept("USER")) return read_target(in, ObjectKind::User);
   }

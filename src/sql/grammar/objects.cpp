@@ -1,5 +1,6 @@
 // The kinds of object, and the object that a statement names.
 #include "sql/grammar/functions.h"
+#include "sql/grammar/shares.h"
 #include "sql/grammar/statements.h"
 
 namespace tarn::syntax {
@@ -27,6 +28,9 @@ constexpr auto kKinds = std::to_array<std::pair<std::string_view, ObjectKind>>({
     {"STREAM", ObjectKind::Stream},
     {"TASK", ObjectKind::Task},
     {"PIPE", ObjectKind::Pipe},
+    {"SHARE", ObjectKind::Share},
+    {"RECIPIENT", ObjectKind::Recipient},
+    {"PROVIDER", ObjectKind::Provider},
 });
 
 // Snowflake's other kinds.
@@ -70,7 +74,6 @@ constexpr auto kMissingKinds = std::to_array<std::string_view>({"ACCOUNT",
                                                                 "SEMANTIC VIEW",
                                                                 "SERVICE",
                                                                 "SESSION POLICY",
-                                                                "SHARE",
                                                                 "SNAPSHOT",
                                                                 "STREAMLIT",
                                                                 "TAG",
@@ -124,7 +127,7 @@ ObjectKind read_plural_object_kind(TokenCursor& in, std::string_view verb) {
 
 ast::Target read_target(TokenCursor& in, ObjectKind kind, bool if_exists, ast::IntegrationCategory category) {
   const std::uint32_t begin = in.position();
-  ObjectName name = read_object_name(in);
+  ObjectName name = read_name_of(in, kind);
   ast::Target target{kind, std::move(name), if_exists, in.span_from(begin), {}, category};
   if (is_routine(kind)) target.argument_types = read_argument_types(in);
   return target;

@@ -18,7 +18,6 @@ from tests.iceberg.served.samples import (
     rows_of,
     sources,
 )
-from tests.iceberg.served.spark import local_spark
 
 # Spark has no TIME in Iceberg tables, and takes a UUID for text.
 SCALARS = [
@@ -33,17 +32,6 @@ DOCUMENTS = [
     None,
     {f"k{n}": n for n in range(300)},
 ]
-
-
-@pytest.fixture(scope="module")
-def started(tmp_path_factory):
-    with local_spark(tmp_path_factory.mktemp("spark")) as session:
-        yield session
-
-
-@pytest.fixture
-def spark(started, db):
-    return started.use(db)
 
 
 def constant(column, value):

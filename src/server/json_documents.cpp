@@ -1,0 +1,27 @@
+#include "server/json_documents.h"
+
+#include "iceberg/errors.h"
+
+namespace tarn::server {
+
+std::string whole_body(HttpRequest& request, std::uint64_t most_bytes) {
+  std::string body;
+  request.read_body(most_bytes, [&](std::string_view part) { body += part; });
+  return body;
+}
+
+iceberg::Json json_body(HttpRequest& request) {
+  constexpr std::uint64_t kLargestDocument = 16 << 20;
+  const std::string text = whole_body(request, kLargestDocument);
+  iceberg::Json body = text.empty()
+                           ? iceberg::Json::object()
+                           : iceberg::in_file("request", "body", [&] { return iceberg::parse_document(text); });
+  if (!body.is_object()) throw HttpError(400, "The body is not a JSON object.");
+  return body;
+}
+
+HttpResponse json_reply(const iceberg::Json& body, int status) {
+  return {.status = status, .body = iceberg::print_document(body), .headers = {{"Cache-Control", "no-store"}}};
+}
+
+}  // namespace tarn::server

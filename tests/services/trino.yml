@@ -1,0 +1,5 @@
+name: tarn-trino
+channels:
+  - conda-forge
+dependencies:
+  - trino-server=434
