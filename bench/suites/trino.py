@@ -30,7 +30,8 @@ def timed(ask: Callable[[str], list[list[object]]], query: str) -> Answer:
 
 
 def load_tables(context: Context, server: Served, endpoint: str) -> None:
-    store = S3FileSystem(KEY_ID, SECRET_KEY, endpoint_override=endpoint, region="us-east-1", allow_bucket_creation=True)
+    login = {"access_key": KEY_ID, "secret_key": SECRET_KEY, "region": "us-east-1"}
+    store = S3FileSystem(endpoint_override=endpoint, allow_bucket_creation=True, **login)
     store.create_dir("lake")
     copy_files(str(tpch.generate(context).folder), "lake/tpch", destination_filesystem=store)
     keys = f"ENDPOINT = '{endpoint}' CREDENTIALS = (AWS_KEY_ID = '{KEY_ID}' AWS_SECRET_KEY = '{SECRET_KEY}')"
