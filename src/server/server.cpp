@@ -18,6 +18,7 @@ Routes routes_of(const Service& service) {
   add_iceberg_routes(routes, service);
   add_sharing_routes(routes, service);
   add_health_routes(routes, service);
+  add_console_routes(routes);
   return routes;
 }
 

@@ -38,5 +38,6 @@ void add_event_routes(Routes& routes, const Service& service);
 void add_iceberg_routes(Routes& routes, const Service& service);
 void add_sharing_routes(Routes& routes, const Service& service);
 void add_health_routes(Routes& routes, const Service& service);
+void add_console_routes(Routes& routes);
 
 }  // namespace tarn::server

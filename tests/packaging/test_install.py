@@ -159,6 +159,7 @@ def test_the_wheels_tag_is_the_newest_glibc_that_a_symbol_needs(packages, wheel_
         ("libgoogle-cloud-storage", "Apache License"),
         ("libgrpc", "Apache License"),
         ("cli11", "University of Cincinnati"),
+        ("console/@codemirror/view", "Marijn Haverbeke"),
         ("cpp-httplib", "yhirose"),
         ("croaring", "The CRoaring project"),
         ("fast_float", "The fast_float authors"),

@@ -1,6 +1,7 @@
 """Finds whose code is in the packages, and gathers each one's licence. A missing text is an error."""
 
 import itertools
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from tools.package.toolchain import ROOT, PackageError, Toolchain, run
 
 GCC_LICENCE = "GPL-3.0-only WITH GCC-exception-3.1"
 LICENCE_FILE = re.compile(r"(LICEN[CS]E|COPYING|NOTICE)[^/]*$")
+NPM_PACKAGE = re.compile(r".*node_modules/(@[^/]+/)?[^/]+")
 
 DUCKDB_TEST_CODE = {"catch", "imdb"}  # in third_party, but not in the library
 DUCKDB_OTHER_FOLDERS = {
@@ -93,14 +95,26 @@ def duckdb_components(source: Path) -> Iterator[Component]:
         yield Component(f"libduckdb/{name}", "inside DuckDB", notice_in(source / header))
 
 
+def console_components(build: Path) -> Iterator[Component]:
+    """The npm packages that esbuild put in the web console."""
+    output = build / "console"
+    inputs = json.loads((output / "inputs.json").read_text())["inputs"]
+    for folder in {output / found[0] for path in inputs if (found := NPM_PACKAGE.match(path))}:
+        package = json.loads((folder / "package.json").read_text())
+        texts = texts_under(folder, (file for file in folder.iterdir() if LICENCE_FILE.match(file.name)))
+        yield Component(f"console/{package['name']}", f"{package['version']}, {package['license']}", texts)
+
+
 def write_licences(toolchain: Toolchain, bundled: Iterable[Path], folder: Path) -> None:
     """`bundled` are the toolchain's files that are copied into the packages."""
     packages = conda.installed(toolchain.prefix)
     used = owners(toolchain, packages, [*bundled, *included_headers(toolchain)])
     components = [conda_component(toolchain, packages, package) for package in used]
     components += duckdb_components(toolchain.duckdb_source)
+    components += console_components(toolchain.build)
     index = "Tarn contains this software. Each folder here holds its licence.\n"
-    index += "conda-forge built the libraries; its recipe of each version names the source.\n\n"
+    index += "conda-forge built the libraries; its recipe of each version names the source.\n"
+    index += "Those under console/ are npm packages.\n\n"
     for component in sorted(components, key=lambda component: component.folder):
         if not any(component.texts.values()):
             raise PackageError(f"no licence text was found for {component.folder}")
