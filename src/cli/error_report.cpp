@@ -67,6 +67,11 @@ std::string error_message(const SqlError& error) {
   return message;
 }
 
+std::string line_and_column(std::string_view script, std::size_t offset) {
+  const Position position = locate(script, std::min(offset, script.size()));
+  return fmt::format("{}:{}", position.line_number, count_characters(position.before) + 1);
+}
+
 std::string error_excerpt(const SqlError& error, std::string_view statement, std::string_view script) {
   const std::size_t within = std::min<std::size_t>(error.span().value_or(SourceSpan()).begin, statement.size());
   const Position position = locate(script, statement.data() - script.data() + within);

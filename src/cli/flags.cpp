@@ -239,6 +239,31 @@ void add_trino_config_flags(CLI::App& app, TrinoConfigCommand& command) {
   add_option(app, "--s3-region", "REGION", "Of the buckets (default: us-east-1)", command.s3_region);
 }
 
+void add_infer_flags(CLI::App& app, InferCommand& command) {
+  add_option(app, "PATH", "", "A folder, a file, or a bucket's URL", command.path)->required();
+  add_option(app, "--name", "TABLE", "The table's name (default: the folder's)", command.name);
+  add_option(app, "--stage-options", "SQL", "Such as ENDPOINT and CREDENTIALS, in place of a storage integration",
+             command.stage_options);
+  add_storage_flags(app, command.lake.storage);
+}
+
+void add_lint_flags(CLI::App& app, LintCommand& command) {
+  app.add_option("FILE", command.files, "Files of SQL; - is stdin")->type_name("")->required();
+  app.add_flag("--strict", command.is_strict, "Fail also for what only Tarn accepts");
+}
+
+std::vector<CompletionsCommand::Subcommand> subcommands_of(const CLI::App& app) {
+  std::vector<CompletionsCommand::Subcommand> subcommands;
+  for (const CLI::App* subcommand : app.get_subcommands({})) {
+    auto& flags = subcommands.emplace_back(subcommand->get_name(), subcommand->get_description()).flags;
+    for (const CLI::Option* option : subcommand->get_options()) {
+      for (const std::string& name : option->get_lnames())
+        flags.push_back({name, option->get_description(), option->get_expected_min() > 0});
+    }
+  }
+  return subcommands;
+}
+
 std::string complaint(const CLI::App* app, const CLI::Error& error) {
   const std::vector<CLI::App*> chosen = app->get_subcommands();
   const std::string program = chosen.empty() ? "tarn" : "tarn " + chosen.front()->get_name();
@@ -266,10 +291,20 @@ Command parse_flags(int argc, const char* const* argv) {
   add_sql_flags(*app.add_subcommand("sql", "Run statements, or open a shell"), sql);
   ServeCommand serve;
   add_serve_flags(*app.add_subcommand("serve", "Serve a lake to Snowflake's drivers"), serve);
+  InferCommand infer;
+  add_infer_flags(*app.add_subcommand("infer", "Print the DDL of a table over a folder's files"), infer);
+  LintCommand lint;
+  add_lint_flags(*app.add_subcommand("lint", "List what Tarn would refuse in some SQL, and what only Tarn accepts"),
+                 lint);
   CareCommand care;
   add_care_commands(app, care);
   TrinoConfigCommand trino;
   add_trino_config_flags(*app.add_subcommand("trino-config", "Print the catalog file for a Trino cluster"), trino);
+  std::string shell;
+  app.add_subcommand("completions", "Print a shell's script for completing these commands")
+      ->add_option("SHELL", shell)
+      ->required()
+      ->check(CLI::IsMember({"bash", "zsh", "fish"}));
   app.add_subcommand("demo", "Write a small lake of CSV files and query it");
   try {
     app.parse(argc, argv);
@@ -278,6 +313,9 @@ Command parse_flags(int argc, const char* const* argv) {
   }
   if (app.got_subcommand("sql")) return sql;
   if (app.got_subcommand("serve")) return serve;
+  if (app.got_subcommand("infer")) return infer;
+  if (app.got_subcommand("lint")) return lint;
+  if (app.got_subcommand("completions")) return CompletionsCommand{shell, subcommands_of(app)};
   if (app.got_subcommand("trino-config")) return trino;
   if (app.got_subcommand("demo")) return DemoCommand{};
   if (!app.get_subcommands().empty()) return care;

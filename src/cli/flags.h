@@ -3,7 +3,10 @@
 
 #include <variant>
 
+#include "cli/completions.h"
+#include "cli/infer.h"
 #include "cli/lake_care.h"
+#include "cli/lint.h"
 #include "cli/serve.h"
 #include "cli/statement_runner.h"
 #include "cli/trino_config.h"
@@ -24,7 +27,8 @@ struct Exit {
   int status = 0;
 };
 
-using Command = std::variant<SqlCommand, ServeCommand, CareCommand, TrinoConfigCommand, DemoCommand, Exit>;
+using Command = std::variant<SqlCommand, ServeCommand, InferCommand, LintCommand, CompletionsCommand, CareCommand,
+                             TrinoConfigCommand, DemoCommand, Exit>;
 
 Command parse_flags(int argc, const char* const* argv);
 // In bytes, from 512MB, 1.5GiB and the like. KB is 1000 bytes; KiB and K are 1024.

@@ -72,6 +72,18 @@ int run(const TrinoConfigCommand& command) {
   return EXIT_SUCCESS;
 }
 
+int run(const InferCommand& command) {
+  print_to_stdout(inferred_script(command));
+  return EXIT_SUCCESS;
+}
+
+int run(const LintCommand& command) { return lint_files(command); }
+
+int run(const CompletionsCommand& command) {
+  print_to_stdout(completion_script(command));
+  return EXIT_SUCCESS;
+}
+
 int run(DemoCommand) {
   run_demo();
   return EXIT_SUCCESS;

@@ -177,9 +177,4 @@ bool folder_is_missing(Command& command, const std::string& stage_url) {
   return true;
 }
 
-std::string as_folder(std::string_view path) {
-  while (path.starts_with('/')) path.remove_prefix(1);
-  return std::string(path) + (path.empty() || path.ends_with('/') ? "" : "/");
-}
-
 }  // namespace tarn

@@ -41,7 +41,5 @@ void refresh_automatically(Command& command, ObjectId owner);
 
 // CREATE does not need the folder to exist yet, and only warns.
 bool folder_is_missing(Command& command, const std::string& stage_url);
-// With no slash in front, and one at the end unless it is empty.
-std::string as_folder(std::string_view path);
 
 }  // namespace tarn

@@ -155,3 +155,12 @@ void require_directory(const CatalogObject& stage) {
 }
 
 }  // namespace tarn::plan
+
+namespace tarn {
+
+std::string as_folder(std::string_view path) {
+  while (path.starts_with('/')) path.remove_prefix(1);
+  return std::string(path) + (path.empty() || path.ends_with('/') ? "" : "/");
+}
+
+}  // namespace tarn

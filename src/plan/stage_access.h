@@ -77,3 +77,10 @@ void require_snowflakes_options(const FormatSpec& format, const Settings& settin
 void require_directory(const CatalogObject& stage);
 
 }  // namespace tarn::plan
+
+namespace tarn {
+
+// With no slash in front, and one at the end unless it is empty.
+std::string as_folder(std::string_view path);
+
+}  // namespace tarn

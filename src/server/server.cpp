@@ -13,6 +13,7 @@ Routes routes_of(const Service& service) {
   add_query_routes(routes, service);
   add_login_routes(routes, service);
   add_sql_api_routes(routes, service);
+  add_resource_routes(routes, service);
   add_file_routes(routes, service);
   add_event_routes(routes, service);
   add_iceberg_routes(routes, service);

@@ -33,6 +33,7 @@ Identity identify(const Service& service, const HttpRequest& request);
 void add_login_routes(Routes& routes, const Service& service);
 void add_query_routes(Routes& routes, const Service& service);
 void add_sql_api_routes(Routes& routes, const Service& service);
+void add_resource_routes(Routes& routes, const Service& service);
 void add_file_routes(Routes& routes, const Service& service);
 void add_event_routes(Routes& routes, const Service& service);
 void add_iceberg_routes(Routes& routes, const Service& service);

@@ -25,10 +25,32 @@ struct Binds {
 };
 inline constexpr std::string_view kBoundRows = "SYSTEM$BOUND_ROWS";
 
+// What the parser met on its way, for a check of the text alone. Looking ahead may note a thing twice.
+struct ParseNotes {
+  struct Call {
+    ObjectName name;
+    std::vector<std::string> argument_names;
+    SourceSpan span;
+    bool gives_table = false;
+  };
+
+  // A part of a block, which is parsed for good only when it runs.
+  struct Fragment {
+    std::string text;
+    std::uint32_t begin = 0;
+    bool is_statement = false;
+  };
+
+  std::vector<Call> calls;
+  Options options;
+  std::vector<Fragment> fragments;
+};
+
 struct SessionContext {
   const Variables& variables;
   Binds& binds;
   std::size_t earlier_in_chain = 0;  // how many statements FROM $n can reach
+  ParseNotes* notes = nullptr;
 };
 
 ast::Statement parse_statement(std::string_view text, const SessionContext& session);

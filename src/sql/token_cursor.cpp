@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "sql/session_context.h"
 
 namespace tarn::syntax {
 namespace {
@@ -58,6 +59,8 @@ bool TokenCursor::at(std::string_view phrase) const {
 bool TokenCursor::at_any(Phrases phrases) const {
   return std::ranges::any_of(phrases, [this](std::string_view phrase) { return at(phrase); });
 }
+
+ParseNotes* TokenCursor::notes() const { return session_ != nullptr ? session_->notes : nullptr; }
 
 TokenCursor TokenCursor::ahead(std::size_t tokens) const {
   TokenCursor copy = *this;

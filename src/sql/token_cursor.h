@@ -12,8 +12,9 @@
 #include "sql/lexer.h"
 
 namespace tarn {
+struct ParseNotes;
 struct SessionContext;
-}
+}  // namespace tarn
 
 namespace tarn::syntax {
 
@@ -28,6 +29,8 @@ class TokenCursor {
 
   // Null for stored text.
   const SessionContext* session() const { return session_; }
+  // Null unless someone wants them.
+  ParseNotes* notes() const;
   void set_session(const SessionContext& session) { session_ = &session; }
 
   // The columns of an Iceberg table have types of their own.

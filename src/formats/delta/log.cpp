@@ -53,6 +53,13 @@ void visit_lines(std::string_view text, const VisitAction& visit) {
   }
 }
 
+// Empty unless the table records the times of its commits.
+std::optional<Int128> time_in(const std::string& commit_info) {
+  const auto milliseconds =
+      commit_info.empty() ? std::nullopt : integer_in(VariantView(commit_info).get("inCommitTimestamp"));
+  return milliseconds ? std::optional(*milliseconds * kNanosPerMillisecond) : std::nullopt;
+}
+
 }  // namespace
 
 LogUpdate Log::since(const TableState& known) const {
@@ -69,11 +76,11 @@ LogUpdate Log::at_time(Int128 utc_nanos) const {
   const std::vector<std::pair<std::int64_t, ObjectInfo>> commits(listing.commits().begin(), listing.commits().end());
   // While a table records times, the commits that do come after those that do not, and their files' times mean nothing.
   const auto is_not_later = [&](const auto& commit) {
-    return recorded_time(commit.second).value_or(utc_nanos) <= utc_nanos;
+    return time_in(commit_info(commit.second)).value_or(utc_nanos) <= utc_nanos;
   };
-  const bool records_times = !commits.empty() && recorded_time(commits.back().second);
+  const bool records_times = !commits.empty() && time_in(commit_info(commits.back().second));
   auto end = records_times ? std::ranges::partition_point(commits, is_not_later) : commits.end();
-  if (end != commits.begin() && !recorded_time(std::prev(end)->second)) {
+  if (end != commits.begin() && !time_in(commit_info(std::prev(end)->second))) {
     end = std::find_if(commits.begin(), end, [&](const auto& commit) {
       return commit.second.modified_nanos / kNanosPerMillisecond * kNanosPerMillisecond > utc_nanos;
     });
@@ -104,14 +111,25 @@ std::optional<LogUpdate> Log::additions(std::int64_t from, const TableState& to)
   return update;
 }
 
-std::optional<Int128> Log::recorded_time(const ObjectInfo& commit) const {
-  std::optional<std::int64_t> milliseconds;
+std::vector<CommitNote> Log::history(std::size_t most) const {
+  const LogListing listing(store_, root_, activity_);
+  std::vector<CommitNote> notes;
+  for (const auto& [version, commit] : listing.commits() | std::views::reverse | std::views::take(most)) {
+    std::string info = commit_info(commit);
+    const Int128 nanos = time_in(info).value_or(commit.modified_nanos);
+    notes.push_back({version, nanos, std::move(info)});
+  }
+  return notes;
+}
+
+std::string Log::commit_info(const ObjectInfo& commit) const {
+  std::string info;
   in_log_file(commit, [&] {
     visit_lines(text_of_file(store_.open(commit), commit, activity_), [&](std::string_view kind, VariantView action) {
-      if (kind == "commitInfo") milliseconds = integer_in(action.get("inCommitTimestamp"));
+      if (kind == "commitInfo") info = action.bytes();
     });
   });
-  return milliseconds ? std::optional(*milliseconds * kNanosPerMillisecond) : std::nullopt;
+  return info;
 }
 
 // Empty if only a whole listing can tell what happened.

@@ -20,6 +20,12 @@ struct LogUpdate {
   std::map<std::string, FileFate> files;
 };
 
+struct CommitNote {
+  std::int64_t version = 0;
+  Int128 nanos = 0;  // as time travel has it
+  std::string info;  // its `commitInfo`, encoded, or empty
+};
+
 class Log {
  public:
   // `root` is the key of the table's folder: empty, or ending in a slash.
@@ -33,6 +39,8 @@ class Log {
   LogUpdate at_time(Int128 utc_nanos) const;
   // The files with new data that the commits after `from` added, up to `to`. Empty if one of those commits is gone.
   std::optional<LogUpdate> additions(std::int64_t from, const TableState& to) const;
+  // Of the latest commits that are still there, newest first.
+  std::vector<CommitNote> history(std::size_t most) const;
 
  private:
   std::optional<LogSegment> segment_after(const TableState& known) const;
@@ -40,7 +48,7 @@ class Log {
   LogUpdate replay_whole(LogListing listing, std::optional<std::int64_t> version) const;
   LogUpdate replay(const LogSegment& segment, const TableState* known) const;
   void replay_checkpoint(const ObjectInfo& file, Replay& replay) const;
-  std::optional<Int128> recorded_time(const ObjectInfo& commit) const;
+  std::string commit_info(const ObjectInfo& commit) const;
 
   const ObjectStore& store_;
   std::string root_;

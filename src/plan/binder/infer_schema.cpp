@@ -137,14 +137,6 @@ std::string spell_type(const SqlType& type) {
   return type.is(TypeId::Float) ? "REAL" : type.name();
 }
 
-std::string spell_step(const std::string& key) {
-  if (key.empty()) return "['']";
-  const bool is_word = syntax::first_token(key).kind == syntax::TokenKind::Word &&
-                       syntax::name_length(key) == key.size() &&
-                       syntax::reservation_of(key) == syntax::Reservation::None;
-  return ":" + (is_word ? key : enclose(key, '"'));
-}
-
 std::string spell_source(const MergedColumn& column, const ScanSource& source, bool ignore_case) {
   const bool is_csv = source.format.type == FileType::Csv;
   // Snowflake gives the position even where it would read another column.
@@ -196,7 +188,7 @@ RowSourcePtr describe_delta_table(const Arguments& arguments, const StageAccess&
       arguments.object("FILE_FORMAT", ObjectKind::FileFormat)->as<FileFormatDefinition>().spec.type !=
           FileType::Parquet)
     throw bad_argument("FILE_FORMAT", arguments.written("FILE_FORMAT"), "a format of TYPE = PARQUET");
-  if (!path.empty() && !path.ends_with('/')) path += '/';
+  path = as_folder(path);
   const bool ignore_case = flag(arguments, "IGNORE_CASE");
   const delta::Schema schema(
       DeltaTable(stage.store(), path, false, environment.connection, environment.activity).latest_metadata());
@@ -213,6 +205,30 @@ RowSourcePtr describe_delta_table(const Arguments& arguments, const StageAccess&
 }
 
 }  // namespace
+
+std::string spell_step(const std::string& key) {
+  if (key.empty()) return "['']";
+  const bool is_word = syntax::first_token(key).kind == syntax::TokenKind::Word &&
+                       syntax::name_length(key) == key.size() &&
+                       syntax::reservation_of(key) == syntax::Reservation::None;
+  return ":" + (is_word ? key : enclose(key, '"'));
+}
+
+std::vector<MergedColumn> sample_columns(const StageAccess& stage, const FormatSpec& format,
+                                         const std::vector<ObjectInfo>& files, const inference::Sampling& sampling,
+                                         const Environment& environment) {
+  const ScanSource source{
+      .store = stage.store(), .format = FileFormat(format), .settings = *environment.settings, .is_live_listing = true};
+  ScanLog log;
+  const ScanContext context(source, {FieldRequest()}, log, environment.activity);
+  std::vector<inference::FileSchema> schemas;
+  for (const ObjectInfo& file : files) {
+    environment.activity.throw_if_cancelled();
+    auto fields = fields_of(file, context, sampling, environment.connection);
+    schemas.push_back({stage.bucket_folder() + file.key, std::move(fields)});
+  }
+  return inference::merge_schemas(schemas, format.type, sampling.ignore_case);
+}
 
 std::vector<std::string> infer_schema_parameters() {
   return {"LOCATION", "FILE_FORMAT",        "FILES",       "IGNORE_CASE", "MAX_FILE_COUNT", "MAX_RECORDS_PER_FILE",
@@ -234,20 +250,9 @@ RowSourcePtr infer_schema(const Arguments& arguments) {
   if (proposes && !files.empty()) proposal = inference::propose_format(stage.store(), files[0], environment.activity);
   const inference::Sampling sampling{limit(arguments, "MAX_RECORDS_PER_FILE"), flag(arguments, "IGNORE_CASE")};
 
-  const ScanSource source{.store = stage.store(),
-                          .format = FileFormat(format),
-                          .settings = arguments.binder.settings(),
-                          .is_live_listing = true};
-  ScanLog log;
-  const ScanContext context(source, {FieldRequest()}, log, environment.activity);
-  std::vector<inference::FileSchema> schemas;
-  for (const ObjectInfo& file : files) {
-    environment.activity.throw_if_cancelled();
-    auto fields = fields_of(file, context, sampling, environment.connection);
-    schemas.push_back({stage.bucket_folder() + file.key, std::move(fields)});
-  }
-  RowSourcePtr rows =
-      describe(inference::merge_schemas(schemas, format.type, sampling.ignore_case), source, sampling.ignore_case);
+  const RowSourcePtr rows =
+      describe(sample_columns(stage, format, files, sampling, environment),
+               {.format = FileFormat(format), .settings = *environment.settings}, sampling.ignore_case);
   return proposes ? with_proposal(rows, proposal) : rows;
 }
 

@@ -16,12 +16,14 @@
 #include "plan/errors.h"
 #include "plan/information_schema/copy_history.h"
 #include "plan/information_schema/query_history.h"
+#include "plan/information_schema/table_layout.h"
 #include "plan/information_schema/table_versions.h"
 #include "plan/information_schema/task_history.h"
 #include "plan/information_schema/usage_history.h"
 #include "plan/information_schema/validate.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
+#include "plan/table_function_names.h"
 #include "sql/session_context.h"
 
 namespace tarn::plan {
@@ -184,6 +186,8 @@ const std::map<std::string, RowFunction>& row_functions() {
       {"SCAN_ERRORS", {{}, scan_errors}},
       {"STAGE_DIRECTORY_FILE_REGISTRATION_HISTORY", {{"STAGE_NAME", "START_TIME"}, directory_history}},
       {std::string(kBoundRows), {{}, bound_rows}},
+      {"TABLE_PARTITIONS", {{"TABLE_NAME"}, table_partitions}},
+      {"TABLE_VERSIONS", {{"TABLE_NAME"}, table_commits}},
       {"TASK_DEPENDENTS", {{"TASK_NAME", "RECURSIVE"}, task_dependents}},
       {"TASK_HISTORY",
        {{"SCHEDULED_TIME_RANGE_START", "SCHEDULED_TIME_RANGE_END", "RESULT_LIMIT", "TASK_NAME", "ERROR_ONLY",
@@ -196,6 +200,12 @@ const std::map<std::string, RowFunction>& row_functions() {
 }
 
 }  // namespace
+
+bool is_builtin_table_function(const std::string& name) {
+  constexpr std::array<std::string_view, 4> kOthers = {"FLATTEN", "GENERATOR", "SPLIT_TO_TABLE",
+                                                       "STRTOK_SPLIT_TO_TABLE"};
+  return row_functions().contains(name) || std::ranges::contains(kOthers, name);
+}
 
 Sources bind_table_function(Binder& binder, const ast::TableFunction& function, const Scope* outer) {
   if (const auto expansion = bind_expansion(binder, function, outer)) return expand(binder, *expansion, nullptr);

@@ -2,8 +2,11 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "iceberg/json.h"
 #include "plan/column_descriptions.h"
 #include "plan/functions/families.h"
+#include "plan/proposal/table_proposal.h"
+#include "sql/parser.h"
 #include "sql/printer.h"
 
 namespace tarn::plan {
@@ -48,12 +51,46 @@ ExprPtr bind_column_description(FunctionCall& call) {
   });
 }
 
+std::string proposal_json(const TableProposal& proposal) {
+  using iceberg::Json;
+  Json columns = Json::array();
+  for (const ProposedColumn& column : proposal.columns)
+    columns.push_back({{"name", column.name}, {"type", column.type.sql()}, {"partition", column.is_partition}});
+  Json rows = Json::array();
+  for (const auto& row : proposal.rows) {
+    Json& cells = rows.emplace_back(Json::array());
+    for (const std::optional<std::string>& cell : row) cells.push_back(cell ? Json(*cell) : Json());
+  }
+  return iceberg::print_document({{"kind", proposal.kind},
+                                  {"format", proposal.format},
+                                  {"doubts", replace_invalid_utf8(join(proposal.doubts, " "))},
+                                  {"columns", columns},
+                                  {"rows", rows},
+                                  {"statements", proposal.statements}});
+}
+
+ExprPtr bind_table_proposal(FunctionCall& call) {
+  const std::string& location = call.constant_text(0);
+  const std::string name = call.has(1) ? call.constant_text(1) : "";
+  try {
+    const TableProposal proposal = propose_table(
+        parse_stage_ref(location), name.empty() ? ObjectName() : parse_object_name(name), call.environment);
+    return constant(SqlType::text(SqlType::kMaxTextLength), Value::of_bytes(proposal_json(proposal)));
+  } catch (const SqlError& error) {
+    throw SqlError(error.kind(), error.what());  // its span is within the argument, not the statement
+  }
+}
+
 }  // namespace
 
 void add_schema_functions(FunctionRegistry& functions) {
   functions.add({.names = {"GENERATE_COLUMN_DESCRIPTION"},
                  .arguments = {Arg::Array, Arg::Text},
                  .bind = bind_column_description});
+  functions.add({.names = {"SYSTEM$PROPOSE_TABLE"},
+                 .arguments = {Arg::Stage, Arg::Text},
+                 .optional = 1,
+                 .bind = bind_table_proposal});
 }
 
 }  // namespace tarn::plan

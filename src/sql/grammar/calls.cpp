@@ -1,6 +1,7 @@
 // Function calls, their windows, and the syntax that stands for a call.
 #include "base/text.h"
 #include "sql/grammar/rules.h"
+#include "sql/session_context.h"
 
 namespace tarn::syntax {
 namespace {
@@ -200,6 +201,7 @@ ExprPtr read_call(TokenCursor& in, ObjectName name, std::uint32_t begin) {
   accept_direction(in, call);
   accept_null_treatment(in, call);
   call.over = accept_window(in);
+  if (ParseNotes* notes = in.notes()) notes->calls.push_back({call.name, {}, in.span_from(begin)});
   return make_expr(std::move(call), in.span_from(begin));
 }
 

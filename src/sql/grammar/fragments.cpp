@@ -66,6 +66,7 @@ Sql read_static_sql(TokenCursor& in, std::uint32_t end) {
   sql.text.text = in.text_of(sql.text.span);
   if (!sql.into.empty()) sql.text.text.replace(into.begin - begin, into.end - into.begin, into.end - into.begin, ' ');
   check_statement(sql.text);
+  if (ParseNotes* notes = in.notes()) notes->fragments.push_back({sql.text.text, begin, true});
   return sql;
 }
 
@@ -103,6 +104,7 @@ Fragment read_expression_fragment(TokenCursor& in, Phrases stops) {
   fragment.text = in.text_of(fragment.span);
   check_syntax(fragment.text, begin,
                [](std::string_view text, const SessionContext& session) { parse_expression(text, session); });
+  if (ParseNotes* notes = in.notes()) notes->fragments.push_back({fragment.text, begin});
   return fragment;
 }
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "sql/grammar/rules.h"
 #include "sql/grammar/variables.h"
+#include "sql/session_context.h"
 
 namespace tarn::syntax {
 namespace {
@@ -71,6 +72,7 @@ Option read_option(TokenCursor& in, std::string_view assignment) {
   if (option.name != "COMMENT" || !in.at(TokenKind::String)) in.expect(assignment);
   option.value = read_value(in);
   option.span = in.span_from(option.span.begin);
+  if (ParseNotes* notes = in.notes()) notes->options.push_back(option);
   return option;
 }
 

@@ -1,8 +1,11 @@
 // The FROM clause: table references and joins.
+#include <ranges>
+
 #include "sql/grammar/rules.h"
 #include "sql/grammar/table_clauses.h"
 #include "sql/grammar/variables.h"
 #include "sql/keywords.h"
+#include "sql/session_context.h"
 
 namespace tarn::syntax {
 namespace {
@@ -60,7 +63,12 @@ OpenTable read_directory(TokenCursor& in) {
 }
 
 OpenTable read_table_function(TokenCursor& in) {
+  const std::uint32_t begin = in.position();
   ast::TableFunction function{read_object_name(in), read_arguments(in)};
+  if (ParseNotes* notes = in.notes()) {
+    auto names = function.arguments | std::views::transform(&ast::Argument::name) | std::ranges::to<std::vector>();
+    notes->calls.push_back({function.name, std::move(names), in.span_from(begin), true});
+  }
   if (in.at("OVER (")) function.over = accept_window(in);
   return make_table(std::move(function));
 }
