@@ -92,7 +92,7 @@ RowSourcePtr run_one_by_one(Command& command, const ParsedStatement& parsed, con
       ast::Statement statement =
           parse_statement(parsed.sql, {command.session.variables, binds, parsed.earlier_in_chain});
       if (auto* insert = std::get_if<ast::Insert>(&statement)) insert->overwrite &= totals.empty();
-      const RowSourcePtr counts = std::visit([&](const auto& node) { return run(command, node); }, statement);
+      const RowSourcePtr counts = run_statement(command, statement);
       const Row added = counts->rows().at(0);
       columns = counts->columns();
       totals.resize(added.size(), integer(0));

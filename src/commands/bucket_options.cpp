@@ -16,11 +16,6 @@ namespace {
 constexpr std::string_view kEndpointShape =
     R"((https?://)?([A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?(/[A-Za-z0-9_-][A-Za-z0-9._-]*)*/?)";
 
-const Option* option_named(const Options& options, std::string_view name) {
-  const auto found = std::ranges::find(options, name, &Option::name);
-  return found != options.end() ? &*found : nullptr;
-}
-
 void require_trust(const Command& command, std::string_view purpose) {
   if (command.rights().has_on_account(Privilege::CreateIntegration)) return;
   throw plan::insufficient_privileges(*command.snapshot().get(kAccountObjectId), command.snapshot(),

@@ -10,8 +10,7 @@ namespace tarn {
 namespace {
 
 std::vector<plan::ColumnDescription> run_template(Command& command, const ast::Query& query) {
-  const RowSourcePtr result =
-      run_query(command, *bind_current(command, [&] { return plan::bind_query(query, command.environment); }));
+  const RowSourcePtr result = run_query(command, *bind_current(command, query));
   const bool is_one_value =
       result->row_count() == 1 && result->columns().size() == 1 && result->columns()[0].type.is_semi_structured();
   const Value value = is_one_value ? result->rows()[0][0] : Value();

@@ -75,6 +75,8 @@ RowSourcePtr run(Command& command, const ast::Explain& statement);
 // Binds with `bind`, again if automatic refreshes change the lists of files that it reads. A statement that consumes
 // streams waits here for its turn at each.
 plan::QueryPtr bind_current(Command& command, const std::function<plan::QueryPtr()>& bind);
+plan::QueryPtr bind_current(Command& command, const ast::Query& query);
+std::vector<ColumnInfo> result_columns_of(const plan::Query& query);
 // Hands `execute` the query's program. If that fails on a bad value in a file, it is called once more, with a program
 // that fails only where the value is used.
 void run_program(Command& command, const plan::Query& query,

@@ -7,15 +7,15 @@
 
 #include "base/text.h"
 #include "commands/command.h"
+#include "commands/options.h"
 #include "commands/registration.h"
 #include "commands/results.h"
+#include "commands/staged_files.h"
 #include "formats/byte_stream.h"
 #include "plan/file_access.h"
 
 namespace tarn {
 namespace {
-
-constexpr std::size_t kMostNamedFiles = 1000;
 
 struct CopyOptions {
   std::optional<std::vector<std::string>> files;
@@ -37,8 +37,7 @@ CopyOptions read_options(const ast::CopyFiles& statement) {
     } else if (option.name == "PATTERN" && statement.source) {
       result.pattern = option.as_string();
     } else if (option.name == "FILES" && statement.source) {
-      result.files = option.as_strings();
-      if (result.files->size() > kMostNamedFiles) throw option.invalid("at most 1000 names");
+      result.files = read_file_names(option);
     } else {
       throw errors::unknown_option(option.name, statement.source ? "COPY FILES" : "COPY FILES from a query")
           .at(option.span);
@@ -90,7 +89,7 @@ plan::FilePermit resolve(const Command& command, const std::string& url, SourceS
 }
 
 std::vector<FileCopy> files_of_query(Command& command, const ast::Query& source) {
-  const plan::QueryPtr query = bind_current(command, [&] { return plan::bind_query(source, command.environment); });
+  const plan::QueryPtr query = bind_current(command, source);
   const auto is_text = [](const plan::OutputColumn& column) {
     return column.type.is(TypeId::Text) || column.type.is(TypeId::Null);
   };
@@ -136,8 +135,7 @@ std::unique_ptr<ReadPlan> plan_copies(const std::vector<FileCopy>& copies, const
 void copy_file(std::shared_ptr<const ObjectReader> reader, ObjectWriter& target, Activity& activity) {
   const ByteStreamPtr source = stream_object(std::move(reader), activity);
   target.heed(activity);
-  std::string buffer(1 << 18, '\0');
-  while (const std::size_t count = source->read(buffer)) target.write({buffer.data(), count});
+  copy_bytes(*source, target);
   target.commit();
 }
 

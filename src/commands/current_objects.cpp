@@ -11,8 +11,6 @@
 namespace tarn {
 namespace {
 
-const Identifier kPublic = Identifier::quoted("PUBLIC");
-
 // Clients also send names as they are, such as my-role.
 Identifier name_from_client(const std::string& text, const Identifier& otherwise) {
   if (text.empty()) return otherwise;
@@ -37,12 +35,14 @@ ObjectId first_role(const SessionStart& start, const UserDefinition& user, const
                              abbreviate(name.text())));
 }
 
+SqlError restricted_to_one_role() {
+  return {{3107, "42501"}, "This session is restricted to one role by its access token."};
+}
+
 ObjectId role_to_use(const Command& command, const ast::Target& target) {
   const ObjectPtr role = find_target(command, target, command.snapshot());
   const SessionState& session = command.session;
-  if (session.only_role && session.only_role != role->id) {
-    throw SqlError({3107, "42501"}, "This session is restricted to one role by its access token.", target.span);
-  }
+  if (session.only_role && session.only_role != role->id) throw restricted_to_one_role().at(target.span);
   if (plan::is_granted_role(session.principal.user, role->id, command.snapshot())) return role->id;
   throw SqlError(
       {3013, "42501"},
@@ -63,7 +63,7 @@ void make_current(SessionValues& session, const CatalogObject& object, const Cat
   if (object.kind() == ObjectKind::Warehouse) session.warehouse = object.id;
   if (object.kind() == ObjectKind::Schema) session.location = {object.parent, object.id};
   if (object.kind() == ObjectKind::Database) {
-    const ObjectPtr schema = snapshot.find(object.id, ObjectKind::Schema, kPublic, std::nullopt);
+    const ObjectPtr schema = snapshot.find(object.id, ObjectKind::Schema, kPublicSchemaName, std::nullopt);
     session.location = {object.id, schema ? std::optional(schema->id) : std::nullopt};
   }
 }
@@ -90,7 +90,7 @@ SessionValues first_values(const SessionStart& start, const SnapshotPtr& snapsho
   values.location.database =
       find(kAccountId, ObjectKind::Database, start.database, home.empty() ? Identifier::quoted("TARN") : home[0]);
   values.location.schema = find(values.location.database, ObjectKind::Schema, start.schema,
-                                start.database.empty() && home.size() > 1 ? home[1] : kPublic);
+                                start.database.empty() && home.size() > 1 ? home[1] : kPublicSchemaName);
   return values;
 }
 
@@ -106,9 +106,7 @@ RowSourcePtr run(Command& command, const ast::Use& statement) {
 }
 
 RowSourcePtr run(Command& command, const ast::UseSecondaryRoles& statement) {
-  if (statement.all && command.session.only_role) {
-    throw SqlError({3107, "42501"}, "This session is restricted to one role by its access token.");
-  }
+  if (statement.all && command.session.only_role) throw restricted_to_one_role();
   std::vector<ObjectId> roles;
   roles.reserve(statement.roles.size());
   for (const ast::Target& role : statement.roles) roles.push_back(role_to_use(command, role));

@@ -6,6 +6,8 @@
 
 namespace tarn {
 
+inline const Identifier kPublicSchemaName = Identifier::quoted("PUBLIC");
+
 // Nothing happens for an object of another kind.
 void make_current(SessionValues& session, const CatalogObject& object, const CatalogSnapshot& snapshot);
 // Throws SqlError if the user lacks the role that is asked for.

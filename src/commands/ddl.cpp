@@ -58,6 +58,15 @@ CatalogObject draft_of(const Command& command, const ast::CreateHead& head, Cata
   }
 }
 
+plan::Environment with_draft(plan::Environment environment, CatalogObject& draft) {
+  const auto proposed = std::make_shared<CatalogSnapshot>(*environment.snapshot);
+  const ObjectPtr replaced = proposed->find(draft.parent, draft.kind(), draft.name, draft.session, draft.signature());
+  draft.id = replaced && replaced->session == draft.session ? replaced->id : proposed->next_id;
+  proposed->put(std::make_shared<CatalogObject>(draft));
+  environment.snapshot = proposed;
+  return environment;
+}
+
 void require_right_to_create(const Command& command, const CatalogObject& draft, const CatalogSnapshot& snapshot) {
   const ObjectPtr container = snapshot.get(draft.parent == kAccountId ? kAccountObjectId : draft.parent);
   require_fit_for_parent(draft, snapshot);
@@ -194,7 +203,9 @@ void drop_temporary_objects(Catalog& catalog, SessionId session) try {
 } catch (const SqlError&) {  // NOLINT(bugprone-empty-catch)
 }
 
-SqlError missing_option(std::string_view name) { return {{2029, "42601"}, fmt::format("Missing option(s): {}", name)}; }
+SqlError duplicate_column(const Identifier& name, std::optional<SourceSpan> span) {
+  return {{2025, "42S21"}, fmt::format("duplicate column name '{}'", name.text()), span};
+}
 
 Options take_comment(CatalogObject& object, Options options) {
   const auto comment = std::ranges::find(options, "COMMENT", &Option::name);
@@ -205,16 +216,11 @@ Options take_comment(CatalogObject& object, Options options) {
 }
 
 FormatChoice choose_format(const Command& command, const CatalogObject& owner, const Option& option) {
-  const Option* name = &option;
-  if (option.value.kind == OptionValue::Kind::Group || option.value.kind == OptionValue::Kind::List) {
-    const Options& group = option.as_group();
-    if (!std::ranges::contains(group, "FORMAT_NAME", &Option::name)) {
-      FormatSpec spec = make_format_spec(group);
-      plan::require_snowflakes_options(spec, command.settings());
-      return {nullptr, std::move(spec)};
-    }
-    if (group.size() > 1) throw option.invalid("either FORMAT_NAME alone, or TYPE and its options");
-    name = group.data();
+  const Option* name = format_name_in(option);
+  if (name == nullptr) {
+    FormatSpec spec = make_format_spec(option.as_group());
+    plan::require_snowflakes_options(spec, command.settings());
+    return {nullptr, std::move(spec)};
   }
   const ObjectName format_name = plan::name_in(*name);
   plan::Environment beside_owner = command.environment;

@@ -3,13 +3,15 @@
 
 #include <functional>
 
-#include "commands/command.h"
+#include "commands/options.h"
 
 namespace tarn {
 
 // The object that `head` names, with no id yet. Throws SqlError if its database or schema is missing, or the
 // primary role may not create it.
 CatalogObject draft_of(const Command& command, const ast::CreateHead& head, CatalogObject::Definition definition);
+// One in which the draft seems to be stored. The draft gets the id that it has there.
+plan::Environment with_draft(plan::Environment environment, CatalogObject& draft);
 void require_right_to_create(const Command& command, const CatalogObject& draft, const CatalogSnapshot& snapshot);
 // The result for a CREATE that IF NOT EXISTS makes needless, or null. Throws SqlError if the name is taken.
 RowSourcePtr skip_creation(const CatalogSnapshot& snapshot, const ast::CreateHead& head, const CatalogObject& draft);
@@ -38,7 +40,7 @@ void apply_container_options(Properties& properties, const Options& options, Obj
 RowSourcePtr create_stage(Command& command, const ast::CreateObject& statement);
 // A directory table is emptied when it is disabled, or when its stage moves.
 void forget_stale_directory(CatalogTransaction& transaction, const CatalogObject& before, const CatalogObject& after);
-SqlError missing_option(std::string_view name);
+SqlError duplicate_column(const Identifier& name, std::optional<SourceSpan> span = {});
 // Moves COMMENT to the object, and returns the other options.
 Options take_comment(CatalogObject& object, Options options);
 // With its default, if it was never set.

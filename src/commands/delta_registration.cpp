@@ -21,10 +21,9 @@ void follow_schema(Command& command, ExternalTableDefinition& table, const delta
 
 }  // namespace
 
-void check_delta_options(const Command& command, const ExternalTableDefinition& table, bool refresh_on_create) {
-  const FormatSpec& format =
-      table.named_format ? command.snapshot().get(*table.named_format)->as<FileFormatDefinition>().spec : table.format;
-  if (format.type != FileType::Parquet)
+void check_delta_options(const Command& command, const ExternalTableDefinition& table, FileType format,
+                         bool refresh_on_create) {
+  if (format != FileType::Parquet)
     throw SqlError(errors::kInvalidOption, "TABLE_FORMAT = DELTA needs a FILE_FORMAT of TYPE = PARQUET.");
   if (table.pattern) refuse_on_delta(table, "PATTERN");
   if (table.user_specified_partitions) refuse_on_delta(table, "PARTITION_TYPE = USER_SPECIFIED");

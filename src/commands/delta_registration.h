@@ -7,7 +7,8 @@
 namespace tarn {
 
 // Throws SqlError for an option that a Delta table does not take, or under SNOWFLAKE_STRICT for one that it needs.
-void check_delta_options(const Command& command, const ExternalTableDefinition& table, bool refresh_on_create);
+void check_delta_options(const Command& command, const ExternalTableDefinition& table, FileType format,
+                         bool refresh_on_create);
 // Throws SqlError if it is a Delta table.
 void refuse_on_delta(const ExternalTableDefinition& table, std::string_view feature);
 

@@ -58,8 +58,7 @@ RowSourcePtr describe_table(const ExternalTableDefinition& table) {
 
 std::string shown_default(const TableColumn& column, const CatalogSnapshot& snapshot) {
   if (!column.identity) return column.default_expression;
-  const auto sequence = snapshot.get(*column.identity)->as<SequenceDefinition>();
-  return fmt::format("IDENTITY START {} INCREMENT {} NOORDER", sequence.start, sequence.step);
+  return identity_text(snapshot.get(*column.identity)->as<SequenceDefinition>());
 }
 
 RowSourcePtr describe_table(const TableDefinition& table, const CatalogSnapshot& snapshot) {

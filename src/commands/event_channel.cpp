@@ -6,6 +6,7 @@
 
 #include "catalog/integrations.h"
 #include "commands/integrations.h"
+#include "commands/options.h"
 
 namespace tarn {
 

@@ -17,19 +17,9 @@ namespace {
 
 bool has_array_of_values(const Bindings& bindings) { return bindings.rows.size() > 1 || !bindings.stage.empty(); }
 
-RowSourcePtr run_statement(Command& command, const ast::Statement& statement) {
-  return std::visit([&](const auto& node) { return run(command, node); }, statement);
-}
-
 RowSourcePtr describe(Command& command, const ast::Statement& statement, const StatementType& type) {
-  if (const auto* query = std::get_if<ast::RunQuery>(&statement)) {
-    std::vector<ColumnInfo> columns;
-    const plan::QueryPtr bound = plan::bind_query(*query->query, command.environment);
-    columns.reserve(bound->columns.size());
-    for (const plan::OutputColumn& column : bound->columns)
-      columns.push_back({column.name.text(), plan::concrete(column.type)});
-    return fixed_rows(std::move(columns), {});
-  }
+  if (const auto* query = std::get_if<ast::RunQuery>(&statement))
+    return fixed_rows(result_columns_of(*plan::bind_query(*query->query, command.environment)), {});
   switch (type.kind) {
     case StatementClass::Query:
     case StatementClass::Show:
@@ -61,6 +51,10 @@ bool is_worth_repeating(Command& command, const StatementType& type, const SqlEr
 }
 
 }  // namespace
+
+RowSourcePtr run_statement(Command& command, const ast::Statement& statement) {
+  return std::visit([&](const auto& node) { return run(command, node); }, statement);
+}
 
 plan::Environment environment_of(SessionState& session, std::string_view query_id) {
   const SnapshotPtr snapshot = session.lake.catalog().snapshot();

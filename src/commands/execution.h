@@ -16,6 +16,8 @@ struct ParsedStatement {
   Binds binds;
 };
 
+// Calls the `run` of its kind.
+RowSourcePtr run_statement(Command& command, const ast::Statement& statement);
 // Of the latest snapshot.
 plan::Environment environment_of(SessionState& session, std::string_view query_id);
 // Fills `statement` and `binds`. Throws SqlError.

@@ -28,9 +28,7 @@ void check_column_name_is_free(ExternalTableDefinition& table, const Identifier&
     throw SqlError({91311, "42601"},
                    fmt::format("'{}' cannot be used as a column name in an external table.", name.text()), span);
   }
-  if (find_column(table, name) != table.columns.end()) {
-    throw SqlError({2025, "42S21"}, fmt::format("duplicate column name '{}'", name.text()), span);
-  }
+  if (find_column(table, name) != table.columns.end()) throw duplicate_column(name, span);
 }
 
 void add_external_column(const Command& command, ExternalTableDefinition& table, const ast::ColumnDefinition& written,
@@ -52,9 +50,13 @@ void add_external_column(const Command& command, ExternalTableDefinition& table,
   }
 }
 
+// Unlike plan::format_of, it does not need the table to have its stage yet.
+FormatSpec format_of_draft(const ExternalTableDefinition& table, const CatalogSnapshot& snapshot) {
+  return table.named_format ? snapshot.get(*table.named_format)->as<FileFormatDefinition>().spec : table.format;
+}
+
 void add_columns(Command& command, ExternalTableDefinition& table, const ast::CreateExternalTable& statement) {
-  const FormatSpec format =
-      table.named_format ? command.snapshot().get(*table.named_format)->as<FileFormatDefinition>().spec : table.format;
+  const FormatSpec format = format_of_draft(table, command.snapshot());
   const std::vector<ast::ColumnDefinition> columns =
       statement.template_query ? columns_from_template(command, statement.template_query, format) : statement.columns;
   const std::vector<Identifier>& partition_by = statement.partition_by;
@@ -115,7 +117,8 @@ bool apply_table_options(const Command& command, CatalogObject& object, const Op
       throw errors::unknown_option(option.name, "EXTERNAL TABLE").at(option.span);
     }
   }
-  if (table.delta) check_delta_options(command, table, refresh_on_create);
+  if (table.delta)
+    check_delta_options(command, table, format_of_draft(table, command.snapshot()).type, refresh_on_create);
   if (table.auto_refresh == true && table.user_specified_partitions) {
     throw errors::unsupported("AUTO_REFRESH with user-specified partitions");
   }

@@ -95,15 +95,6 @@ std::vector<std::string> required_types(const CatalogObject& function) {
 
 }  // namespace
 
-plan::Environment with_draft(plan::Environment environment, CatalogObject& draft) {
-  const auto proposed = std::make_shared<CatalogSnapshot>(*environment.snapshot);
-  const ObjectPtr replaced = proposed->find(draft.parent, draft.kind(), draft.name, draft.session, draft.signature());
-  draft.id = replaced && replaced->session == draft.session ? replaced->id : proposed->next_id;
-  proposed->put(std::make_shared<CatalogObject>(draft));
-  environment.snapshot = proposed;
-  return environment;
-}
-
 void check_function_name(const Command& command, const CatalogObject& function, const CatalogSnapshot& snapshot) {
   constexpr ErrorKind kAmbiguous{949, "42723"};
   if (function.kind() == ObjectKind::Function &&

@@ -10,7 +10,5 @@ void check_function_name(const Command& command, const CatalogObject& function, 
 RowSourcePtr describe_function(const FunctionDefinition& function);
 // With its clauses read, and its body unchecked.
 CatalogObject draft_function(const Command& command, const ast::CreateFunction& statement);
-// One in which the draft seems to be stored. The draft gets the id that it has there.
-plan::Environment with_draft(plan::Environment environment, CatalogObject& draft);
 
 }  // namespace tarn

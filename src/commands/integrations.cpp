@@ -4,24 +4,16 @@
 
 #include <algorithm>
 
-#include "base/path_pattern.h"
 #include "base/text.h"
 #include "catalog/api_access.h"
 #include "catalog/integrations.h"
 #include "commands/ddl.h"
-#include "commands/iceberg/options.h"
 #include "plan/names.h"
 
 namespace tarn {
 namespace {
 
 using Category = ast::IntegrationCategory;
-
-const Option& required_option(const Options& options, std::string_view name) {
-  const auto found = std::ranges::find(options, name, &Option::name);
-  if (found == options.end()) throw missing_option(name);
-  return *found;
-}
 
 // `lacking` are Snowflake's other choices.
 std::string supported_choice(const Option& option, const std::vector<std::string>& choices,
@@ -213,12 +205,6 @@ ObjectPtr usable_integration(const Command& command, const Option& option, Categ
       command.snapshot());
   command.rights().require(Privilege::Usage, *integration);
   return integration;
-}
-
-const std::string& text_of_shape(const Option& option, std::string_view shape, std::string_view example) {
-  if (PathPattern(std::string(shape)).matches(option.as_string())) return option.as_string();
-  // What was written may hold a token.
-  throw errors::invalid_option_value(option.name, "...", fmt::format("a value like '{}'", example)).at(option.span);
 }
 
 }  // namespace tarn

@@ -18,9 +18,6 @@ void require_category(const CatalogObject& object, ast::IntegrationCategory cate
 // The one that the option names. Throws SqlError unless the roles have USAGE on it.
 ObjectPtr usable_integration(const Command& command, const Option& option, ast::IntegrationCategory category);
 
-// Throws SqlError unless all of its string matches the regular expression.
-const std::string& text_of_shape(const Option& option, std::string_view shape, std::string_view example);
-
 // show_integrations.cpp
 RowSourcePtr show_integrations(const Command& command, const ast::ShowObjects& statement);
 RowSourcePtr describe_integration(const CatalogObject& object);

@@ -108,9 +108,7 @@ class LakeCheck {
   }
 
   void check_rows(const CatalogObject& table) const {
-    std::vector<std::string> columns;
-    for (const TableColumn& column : table.as<TableDefinition>().columns) columns.push_back(column.storage_name());
-    read_whole(table_storage_name(table.id), join(columns, ", "));
+    read_whole(table_storage_name(table.id), join(storage_names(table), ", "));
     if (is_logged(table)) read_whole(change_log::name_of(table.id), "*");
   }
 

@@ -15,8 +15,6 @@ namespace {
 
 using Match = plan::LoadRequest::Match;
 
-constexpr std::size_t kMostNamedFiles = 1000;
-
 SqlError conflict(const std::string& message) { return {errors::kInvalidOption, message}; }
 
 OnError read_on_error(const Option& option) {
@@ -56,8 +54,7 @@ void read_option(const Option& option, LoadOptions& load) {
   if (option.name == "ON_ERROR") {
     load.on_error = read_on_error(option);
   } else if (option.name == "FILES") {
-    load.files = option.as_strings();
-    if (load.files->size() > kMostNamedFiles) throw option.invalid("at most 1000 names");
+    load.files = read_file_names(option);
   } else if (option.name == "PATTERN") {
     load.pattern = option.as_string();
   } else if (option.name == "SIZE_LIMIT") {

@@ -35,8 +35,6 @@
 namespace tarn {
 namespace {
 
-const Identifier kPublic = Identifier::quoted("PUBLIC");
-
 SqlError unknown_option(const Option& option, ObjectKind kind) {
   return errors::unknown_option(option.name, ascii_upper(kind_name(kind))).at(option.span);
 }
@@ -257,7 +255,7 @@ RowSourcePtr run(Command& command, const ast::CreateObject& statement) {
         if (object.kind() == ObjectKind::DatabaseRole) open_database_to(object, transaction);
         if (object.kind() != ObjectKind::Database) return;
         transaction.create({.parent = object.id,
-                            .name = kPublic,
+                            .name = kPublicSchemaName,
                             .definition = SchemaDefinition{statement.head.transient},
                             .owner = object.owner});
       });

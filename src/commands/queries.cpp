@@ -8,6 +8,7 @@
 #include "commands/registration.h"
 #include "commands/shown_plan.h"
 #include "commands/trino/placement.h"
+#include "plan/coercion.h"
 #include "plan/duckdb_emitter.h"
 
 namespace tarn {
@@ -46,6 +47,18 @@ plan::QueryPtr bind_current(Command& command, const std::function<plan::QueryPtr
   return bound;
 }
 
+plan::QueryPtr bind_current(Command& command, const ast::Query& query) {
+  return bind_current(command, [&] { return plan::bind_query(query, command.environment); });
+}
+
+std::vector<ColumnInfo> result_columns_of(const plan::Query& query) {
+  std::vector<ColumnInfo> columns;
+  columns.reserve(query.columns.size());
+  for (const plan::OutputColumn& column : query.columns)
+    columns.push_back({column.name.text(), plan::concrete(column.type)});
+  return columns;
+}
+
 void run_program(Command& command, const plan::Query& query,
                  const std::function<void(const Program&, ScanLog&)>& execute) {
   const auto attempt = [&](plan::FieldErrors field_errors, ScanLog& log) {
@@ -82,16 +95,14 @@ RowSourcePtr run_plan(SessionState& session, const plan::Query& query, const Set
 
 RowSourcePtr run(Command& command, const ast::RunQuery& statement) {
   while (true) {
-    RowSourcePtr rows = run_on_warehouse(
-        command, *bind_current(command, [&] { return plan::bind_query(*statement.query, command.environment); }));
+    RowSourcePtr rows = run_on_warehouse(command, *bind_current(command, *statement.query));
     if (!has_lost_changes(*command.environment.streams_read, *command.catalog().snapshot())) return rows;
     command.environment.snapshot = command.catalog().snapshot();
   }
 }
 
 RowSourcePtr run(Command& command, const ast::Explain& statement) {
-  const plan::QueryPtr query =
-      bind_current(command, [&] { return plan::bind_query(*statement.query, command.environment); });
+  const plan::QueryPtr query = bind_current(command, *statement.query);
   const std::vector<PlanStep> steps =
       command.session.connection->explain(plan::emit_for_duckdb(*query, command.settings(), plan::FieldErrors::Eager));
   return show_plan(steps, placement_of(command, *query), statement.format, command.settings());

@@ -5,6 +5,7 @@
 #include "base/calendar.h"
 #include "base/text.h"
 #include "commands/current_objects.h"
+#include "commands/staged_files.h"
 #include "plan/file_access.h"
 #include "sql/parser.h"
 #include "storage/confinement.h"
@@ -13,8 +14,6 @@ namespace tarn {
 namespace {
 
 using plan::TokenUse;
-
-std::string name_in(const std::string& key) { return key.substr(key.rfind('/') + 1); }
 
 // The store's own message would name the stage's folder.
 template <class Step>
@@ -30,7 +29,7 @@ auto writing(const std::string& key, const Step& step) {
 
 std::optional<ServedFile> open_file(const plan::StageAccess& stage, const std::string& key) try {
   return plan::open_staged_file(stage, key).transform([&](const OpenFile& file) {
-    return ServedFile{name_in(key), file.object.size, file.reader};
+    return ServedFile{base_name(key), file.object.size, file.reader};
   });
 } catch (const StaleObject&) {
   throw SqlError(errors::kStorage, "The file is being rewritten.");
@@ -63,7 +62,7 @@ std::optional<ServedFile> open_scoped_file(Lake& lake, const Identity& asker, st
 
 std::optional<ServedFile> open_presigned_file(Lake& lake, std::string_view token, std::string_view name) {
   const plan::FilePermit permit = redeem(lake, TokenUse::Download, token);
-  if (name != name_in(permit.key)) throw plan::invalid_file_url();
+  if (name != base_name(permit.key)) throw plan::invalid_file_url();
   return open_file(permit.stage, permit.key);
 }
 

@@ -15,6 +15,9 @@ bool name_passes(const ast::ShowFilter& filter, const std::string& name);
 // Its row of SHOW, which is what DESCRIBE gives for some kinds.
 RowSourcePtr show_one(const Command& command, const ObjectPtr& object);
 
+// The default of an AUTOINCREMENT column. In show_columns.cpp.
+std::string identity_text(const SequenceDefinition& identity);
+
 inline const std::vector<ObjectKind> kRelationKinds = {ObjectKind::Table, ObjectKind::IcebergTable,
                                                        ObjectKind::ExternalTable, ObjectKind::View,
                                                        ObjectKind::MaterializedView};

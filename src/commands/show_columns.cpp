@@ -43,10 +43,6 @@ std::string type_json(const SqlType& type, bool nullable) {
   return fmt::format(R"({{"type":"{}","nullable":{}}})", name, nullable);
 }
 
-std::string identity_text(const std::optional<SequenceDefinition>& identity) {
-  return identity ? fmt::format("IDENTITY START {} INCREMENT {} NOORDER", identity->start, identity->step) : "";
-}
-
 RowSourcePtr show_columns(const Command& command, const std::vector<ObjectPtr>& relations,
                           const ast::ShowFilter& filter) {
   std::vector<Row> rows;
@@ -58,7 +54,7 @@ RowSourcePtr show_columns(const Command& command, const std::vector<ObjectPtr>& 
                       text(type_json(column.type, !column.not_null)), true_or_false(!column.not_null),
                       text(column.default_expression), text(column.expression.empty() ? "COLUMN" : "VIRTUAL_COLUMN"),
                       text(column.expression), text(column.comment), text(name[0].text()),
-                      text(identity_text(column.identity)), Value()});
+                      text(column.identity ? identity_text(*column.identity) : ""), Value()});
     }
   }
   return fixed_rows(
@@ -116,6 +112,10 @@ RowSourcePtr show_foreign_keys() {
 }
 
 }  // namespace
+
+std::string identity_text(const SequenceDefinition& identity) {
+  return fmt::format("IDENTITY START {} INCREMENT {} NOORDER", identity.start, identity.step);
+}
 
 RowSourcePtr run(Command& command, const ast::ShowColumns& statement) {
   const std::vector<ObjectPtr> relations = relations_of(command, statement);

@@ -1,4 +1,6 @@
 // PUT, GET, LIST and REMOVE.
+#include "commands/staged_files.h"
+
 #include <fmt/format.h>
 #include <fnmatch.h>
 
@@ -87,16 +89,6 @@ void check_names_differ(const std::vector<std::string>& names, std::string_view 
   }
 }
 
-std::uint64_t copy(ByteStream& source, ObjectWriter& target) {
-  std::string buffer(1 << 18, '\0');
-  std::uint64_t total = 0;
-  while (const std::size_t count = source.read(buffer)) {
-    target.write({buffer.data(), count});
-    total += count;
-  }
-  return total;
-}
-
 std::string compression_name(Compression compression) {
   return compression == Compression::Bz2 ? "BZIP2" : compression_names()[static_cast<std::size_t>(compression)];
 }
@@ -122,7 +114,7 @@ Row upload(const fs::path& path, const ObjectStore& stage, const std::string& fo
   if (!skipped) {
     const std::unique_ptr<ObjectWriter> writer =
         stage.create(folder + target, options.overwrite ? IfExists::Replace : IfExists::Keep);
-    stored = copy(*(compresses ? gzip(std::move(bytes)) : std::move(bytes)), *writer);
+    stored = copy_bytes(*(compresses ? gzip(std::move(bytes)) : std::move(bytes)), *writer);
     skipped = writer->commit() == PutOutcome::AlreadyExists;
   }
   return {text(name),
@@ -134,8 +126,6 @@ Row upload(const fs::path& path, const ObjectStore& stage, const std::string& fo
           text(skipped ? "SKIPPED" : "UPLOADED"),
           text("")};
 }
-
-std::string base_name(const std::string& key) { return key.substr(key.rfind('/') + 1); }
 
 std::vector<ObjectInfo> files_to_get(const plan::StageAccess& stage, const ast::Get& statement,
                                      const TransferOptions& options, Activity& activity) {
@@ -181,6 +171,18 @@ std::string http_date(std::int64_t nanos) {
 }
 
 }  // namespace
+
+std::string base_name(const std::string& key) { return key.substr(key.rfind('/') + 1); }
+
+std::uint64_t copy_bytes(ByteStream& source, ObjectWriter& target) {
+  std::string buffer(1 << 18, '\0');
+  std::uint64_t total = 0;
+  while (const std::size_t count = source.read(buffer)) {
+    target.write({buffer.data(), count});
+    total += count;
+  }
+  return total;
+}
 
 RowSourcePtr run(Command& command, const ast::Put& statement) {
   const TransferOptions options =
@@ -234,7 +236,7 @@ RowSourcePtr run(Command& command, const ast::Get& statement) {
   std::vector<Row> rows;
   for (const ObjectInfo& file : files) {
     const std::unique_ptr<ObjectWriter> writer = local.create(base_name(file.key), IfExists::Replace);
-    copy(*stream_object(stage.store()->open(file), activity), *writer);
+    copy_bytes(*stream_object(stage.store()->open(file), activity), *writer);
     writer->commit();
     rows.push_back({text(base_name(file.key)), integer(file.size), text("DOWNLOADED"), text("")});
   }

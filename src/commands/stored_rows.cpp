@@ -21,12 +21,6 @@ std::int64_t reserve_row_keys(std::size_t count) {
   return next.fetch_add(static_cast<std::int64_t>(count));
 }
 
-std::vector<std::string> storage_names(const CatalogObject& table) {
-  std::vector<std::string> names;
-  for (const TableColumn& column : table.as<TableDefinition>().columns) names.push_back(column.storage_name());
-  return names;
-}
-
 void log_rows(SessionState& session, const CatalogObject& table, int sign, bool is_new, std::string_view key,
               const std::vector<std::string>& values, const std::string& from, const RowSourcePtr& rows) {
   execute_in_session(
@@ -40,6 +34,12 @@ void log_rows(SessionState& session, const CatalogObject& table, int sign, bool 
 
 bool is_logged(const CatalogObject& table) {
   return table.kind() == ObjectKind::Table && table.as<TableDefinition>().changes.value_or(ChangeTracking()).is_logged;
+}
+
+std::vector<std::string> storage_names(const CatalogObject& table) {
+  std::vector<std::string> names;
+  for (const TableColumn& column : table.as<TableDefinition>().columns) names.push_back(column.storage_name());
+  return names;
 }
 
 std::vector<std::string> storages_of(const CatalogObject& table) {

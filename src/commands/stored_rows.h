@@ -7,6 +7,8 @@
 namespace tarn {
 
 bool is_logged(const CatalogObject& table);
+// Of its columns in the engine.
+std::vector<std::string> storage_names(const CatalogObject& table);
 // The table in the engine, and its log if it has one. They have the same columns.
 std::vector<std::string> storages_of(const CatalogObject& table);
 // Gives the rows their keys, unless they have them, and starts the log.

@@ -11,7 +11,6 @@
 #include "commands/unload_sink.h"
 #include "engine/parquet_layout.h"
 #include "formats/text_writer.h"
-#include "plan/coercion.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
 
@@ -32,13 +31,8 @@ struct UnloadOptions {
 };
 
 FormatSpec read_format(const Command& command, const Option& option) {
-  const Option* name = &option;
-  if (option.value.kind == OptionValue::Kind::Group || option.value.kind == OptionValue::Kind::List) {
-    const Options& group = option.as_group();
-    if (!std::ranges::contains(group, "FORMAT_NAME", &Option::name)) return make_format_spec(group);
-    if (group.size() > 1) throw option.invalid("either FORMAT_NAME alone, or TYPE and its options");
-    name = group.data();
-  }
+  const Option* name = format_name_in(option);
+  if (name == nullptr) return make_format_spec(option.as_group());
   try {
     return plan::Names(command.environment).format(plan::name_in(*name));
   } catch (const SqlError& error) {
@@ -173,18 +167,16 @@ RowSourcePtr sum_up(const std::vector<UnloadedFile>& files) {
 RowSourcePtr run(Command& command, const ast::CopyToStage& statement) {
   const UnloadOptions options = read_unload_options(command, statement);
   const plan::StageAccess stage = plan::StageAccess::of(statement.stage, plan::StageUse::Write, command.environment);
-  const auto bind = [&](const ast::QueryPtr& query) {
-    return bind_current(command, [&] { return plan::bind_query(*query, command.environment); });
-  };
+
   const bool is_partitioned = statement.partition_by != nullptr;
-  const plan::QueryPtr query = bind(is_partitioned ? with_partition_column(statement) : statement.query);
-  std::vector<ColumnInfo> columns;
-  for (const auto& column : query->columns) columns.push_back({column.name.text(), plan::concrete(column.type)});
+  const plan::QueryPtr query =
+      bind_current(command, *(is_partitioned ? with_partition_column(statement) : statement.query));
+  std::vector<ColumnInfo> columns = result_columns_of(*query);
   if (is_partitioned) columns.pop_back();
   const FormatSpec format = options.format ? *options.format : stage.format(command.environment);
   const std::unique_ptr<FileWriterFactory> writers = writers_for(command, format, std::move(columns), options.header);
   if (options.returns_rows) {
-    RowSourcePtr rows = run_query(command, *(is_partitioned ? bind(statement.query) : query));
+    RowSourcePtr rows = run_query(command, *(is_partitioned ? bind_current(command, *statement.query) : query));
     command.session.reading.clear();  // a trial consumes no stream
     return rows;
   }

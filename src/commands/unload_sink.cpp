@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 #include <unordered_map>
 
 #include "base/text.h"
 #include "commands/packed_rows.h"
+#include "commands/row_numbers.h"
 
 namespace tarn {
 namespace {
@@ -18,15 +18,6 @@ constexpr std::size_t kMostOpenFiles = 8;
 constexpr std::size_t kMostWaitingBytes = std::size_t{64} << 20;
 // So many rows go to one writer before other threads get their own, so that a small unload is not scattered.
 constexpr std::size_t kSharedRows = 100'000;
-
-RowNumbers first_rows(std::size_t count) {
-  static constexpr auto kAll = [] {
-    std::array<std::uint32_t, kBatchRows> numbers{};
-    std::ranges::iota(numbers, 0U);
-    return numbers;
-  }();
-  return RowNumbers(kAll).first(count);
-}
 
 // The value is a user's data, so it is checked here, whatever the store would make of it.
 std::string sub_path_of(std::string_view value) {

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -13,7 +12,7 @@ namespace {
 void check_column_names(const std::vector<plan::OutputColumn>& columns) {
   for (const plan::OutputColumn& column : columns) {
     if (std::ranges::count(columns, column.name, &plan::OutputColumn::name) == 1) continue;
-    throw SqlError({2025, "42S21"}, fmt::format("duplicate column name '{}'", column.name.text()));
+    throw duplicate_column(column.name);
   }
 }
 
@@ -46,12 +45,7 @@ RowSourcePtr run(Command& command, const ast::CreateView& statement) {
     check_column_names(split.columns());
     return create_materialized_view(command, statement.head, std::move(draft), split);
   }
-  plan::Environment in_schema = command.environment;
-  auto proposed = std::make_shared<CatalogSnapshot>(command.snapshot());
-  const ObjectPtr replaced = proposed->find(draft.parent, draft.kind(), draft.name, draft.session);
-  draft.id = replaced && replaced->session == draft.session ? replaced->id : proposed->next_id;
-  proposed->put(std::make_shared<CatalogObject>(draft));
-  in_schema.snapshot = proposed;
+  const plan::Environment in_schema = with_draft(command.environment, draft);
   check_column_names(plan::bind_view(draft, in_schema)->columns);
   return create(command, statement.head, std::move(draft));
 }

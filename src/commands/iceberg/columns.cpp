@@ -44,7 +44,7 @@ class SchemaEdit {
   }
 
   void require_free(const Identifier& name) {
-    if (find(name) != nullptr) throw SqlError({2025, "42S21"}, fmt::format("duplicate column name '{}'", name.text()));
+    if (find(name) != nullptr) throw duplicate_column(name);
   }
 
   bool lowers() const { return lowers_names(object, command.snapshot()); }

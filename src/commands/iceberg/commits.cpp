@@ -169,10 +169,14 @@ ProposeCommit snapshot_of(const iceberg::Change& change, const Activity& activit
   };
 }
 
+ObjectPtr surviving_table(ObjectId id, const CatalogSnapshot& snapshot) {
+  ObjectPtr object = snapshot.get(id);
+  if (!object || object->iceberg() == nullptr) throw iceberg::Conflict("The table was dropped or replaced meanwhile.");
+  return object;
+}
+
 CatalogObject pointed_at(ObjectId id, const iceberg::Table& table, const CatalogSnapshot& snapshot) {
-  const ObjectPtr stored = snapshot.get(id);
-  if (!stored || stored->iceberg() == nullptr) throw iceberg::Conflict("The table was dropped or replaced meanwhile.");
-  CatalogObject object = *stored;
+  CatalogObject object = *surviving_table(id, snapshot);
   point_at(object, table, snapshot);
   return object;
 }
@@ -202,11 +206,7 @@ void publish_managed(SessionState& session, const plan::IcebergChanges& changes)
 
 std::int64_t current_ms() { return current_nanos() / 1'000'000; }
 
-ObjectPtr latest_table(Catalog& catalog, ObjectId id) {
-  ObjectPtr object = catalog.snapshot()->get(id);
-  if (!object || object->iceberg() == nullptr) throw iceberg::Conflict("The table was dropped or replaced meanwhile.");
-  return object;
-}
+ObjectPtr latest_table(Catalog& catalog, ObjectId id) { return surviving_table(id, *catalog.snapshot()); }
 
 void require_remote_writes(const CatalogObject& linked_database) {
   if (linked_database.as<DatabaseDefinition>().link->allows_writes) return;

@@ -1,6 +1,5 @@
 #include "commands/iceberg/create_table.h"
 
-#include <numeric>
 #include <ranges>
 
 #include "base/binary_text.h"
@@ -17,6 +16,7 @@
 #include "commands/iceberg/volumes.h"
 #include "commands/registration.h"
 #include "commands/results.h"
+#include "commands/row_numbers.h"
 #include "commands/table_stage.h"
 #include "commands/transactions.h"
 #include "commands/trino/placement.h"
@@ -35,11 +35,8 @@ using Source = IcebergLink::Source;
 void require_storable(const RowSource& rows, const iceberg::Schema& schema) {
   const iceberg::RowShredder shredder(schema.fields);
   parquet::Writer nowhere(shredder.schema(), [](std::string_view) {});
-  std::vector<std::uint32_t> all;
   rows.for_each_batch([&](std::span<const ColumnView> columns, std::size_t count) {
-    all.resize(count);
-    std::iota(all.begin(), all.end(), 0);
-    shredder.add(columns, all, nowhere);
+    shredder.add(columns, first_rows(count), nowhere);
   });
 }
 
@@ -134,9 +131,7 @@ class TableCreation {
                                                           : Source::Files;
     link().integration = object.id;
     link().names = IcebergLink::Names::Folded;
-    const std::optional<Option> volume = take("EXTERNAL_VOLUME");
-    if (volume || !integration.vends_credentials) link().volume = choose_volume(command_, draft_, volume);
-    if (!link().volume && !integration.vends_credentials) throw missing_option("EXTERNAL_VOLUME");
+    link().volume = take_volume_for(integration, command_, draft_, options_);
     const std::string_view place_option = link().source == Source::Rest    ? "CATALOG_TABLE_NAME"
                                           : link().source == Source::Delta ? "BASE_LOCATION"
                                                                            : "METADATA_FILE_PATH";

@@ -43,29 +43,25 @@ std::string read_flatten_delimiter(Options& options) {
   const bool flattens =
       mode && mode->as_choice({"IGNORE_NESTED_NAMESPACE", "FLATTEN_NESTED_NAMESPACE"}).starts_with("FLATTEN");
   if (!flattens) return "";
-  const std::optional<Option> delimiter = take_option(options, "NAMESPACE_FLATTEN_DELIMITER");
-  if (!delimiter) throw missing_option("NAMESPACE_FLATTEN_DELIMITER");
+  const Option delimiter = take_required_option(options, "NAMESPACE_FLATTEN_DELIMITER");
   const auto is_mark = [](char c) { return c > ' ' && std::isalpha(c) == 0; };
-  if (delimiter->as_string().empty() || !std::ranges::all_of(delimiter->as_string(), is_mark))
-    throw delimiter->invalid("punctuation or digits, with no letter or blank");
-  return delimiter->as_string();
+  if (delimiter.as_string().empty() || !std::ranges::all_of(delimiter.as_string(), is_mark))
+    throw delimiter.invalid("punctuation or digits, with no letter or blank");
+  return delimiter.as_string();
 }
 
 CatalogLink read_link(const Command& command, const CatalogObject& draft, Options& options) {
   Options members = take_option(options, "LINKED_CATALOG")->as_group();
-  const std::optional<Option> named = take_option(members, "CATALOG");
-  if (!named) throw missing_option("CATALOG");
-  const ObjectPtr object = usable_object(command, ObjectKind::CatalogIntegration, plan::name_in(*named));
+  const Option named = take_required_option(members, "CATALOG");
+  const ObjectPtr object = usable_object(command, ObjectKind::CatalogIntegration, plan::name_in(named));
   const auto& integration = object->as<CatalogIntegrationDefinition>();
-  if (!integration.is_rest()) throw named->invalid("the integration of a REST catalog");
+  if (!integration.is_rest()) throw named.invalid("the integration of a REST catalog");
   CatalogLink link{object->id};
   link.flatten_delimiter = read_flatten_delimiter(members);
   for (const Option& option : members) set_link_option(command, link, option);
   if (const std::optional<Option> rule = take_option(options, "CATALOG_CASE_SENSITIVITY"))
     link.is_case_sensitive = rule->as_choice({"CASE_INSENSITIVE", "CASE_SENSITIVE"}) == "CASE_SENSITIVE";
-  const std::optional<Option> volume = take_option(options, "EXTERNAL_VOLUME");
-  if (volume || !integration.vends_credentials) link.volume = choose_volume(command, draft, volume);
-  if (!link.volume && !integration.vends_credentials) throw missing_option("EXTERNAL_VOLUME");
+  link.volume = take_volume_for(integration, command, draft, options);
   return link;
 }
 

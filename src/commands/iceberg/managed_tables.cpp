@@ -75,6 +75,15 @@ std::optional<ObjectId> choose_volume(const Command& command, const CatalogObjec
   }
 }
 
+std::optional<ObjectId> take_volume_for(const CatalogIntegrationDefinition& integration, const Command& command,
+                                        const CatalogObject& draft, Options& options) {
+  const std::optional<Option> named = take_option(options, "EXTERNAL_VOLUME");
+  if (!named && integration.vends_credentials) return std::nullopt;
+  const std::optional<ObjectId> volume = choose_volume(command, draft, named);
+  if (!volume && !integration.vends_credentials) throw missing_option("EXTERNAL_VOLUME");
+  return volume;
+}
+
 std::string place_managed_table(Command& command, CatalogObject& draft, std::optional<ObjectId> volume_id,
                                 const std::optional<std::string>& base_location, std::string suffix) {
   const auto is_drawn = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; };

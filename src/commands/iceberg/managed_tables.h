@@ -8,6 +8,9 @@ namespace tarn {
 // The one that is named, or else inherited. Empty if there is none; the name SNOWFLAKE_MANAGED is none too.
 std::optional<ObjectId> choose_volume(const Command& command, const CatalogObject& draft,
                                       const std::optional<Option>& named);
+// The same for another catalog's tables, which need one unless the catalog vends credentials.
+std::optional<ObjectId> take_volume_for(const CatalogIntegrationDefinition& integration, const Command& command,
+                                        const CatalogObject& draft, Options& options);
 // Makes the draft a managed table's, in a folder of its own, and returns that folder's URL. The volume's first table
 // tries it out. `suffix` is the folder's random part, if it has been drawn already.
 std::string place_managed_table(Command& command, CatalogObject& draft, std::optional<ObjectId> volume,

@@ -77,19 +77,6 @@ bool unset_iceberg_option(TableDefinition& table, const std::string& name) {
   return name == "AUTO_REFRESH" || is_table_parameter(name);
 }
 
-std::optional<Option> take_option(Options& options, std::string_view name) {
-  const auto found = std::ranges::find(options, name, &Option::name);
-  if (found == options.end()) return std::nullopt;
-  Option option = std::move(*found);
-  options.erase(found);
-  return option;
-}
-
-Option take_required_option(Options& options, std::string_view name) {
-  if (std::optional<Option> option = take_option(options, name)) return std::move(*option);
-  throw missing_option(name);
-}
-
 ObjectPtr usable_object(const Command& command, ObjectKind kind, const ObjectName& name) {
   ObjectPtr object = plan::Names(command.environment).require(kind, name);
   command.rights().primary().require(Privilege::Usage, *object);

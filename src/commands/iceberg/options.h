@@ -12,9 +12,6 @@ void apply_iceberg_options(TableDefinition& table, const Options& options);
 // False if it is not one that can be unset.
 bool unset_iceberg_option(TableDefinition& table, const std::string& name);
 
-// Takes it out. Empty if it is not there.
-std::optional<Option> take_option(Options& options, std::string_view name);
-Option take_required_option(Options& options, std::string_view name);
 // Throws SqlError unless the roles have USAGE on it.
 ObjectPtr usable_object(const Command& command, ObjectKind kind, const ObjectName& name);
 // At least 30 under SNOWFLAKE_STRICT.

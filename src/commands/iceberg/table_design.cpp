@@ -56,9 +56,7 @@ Layout declared_layout(Command& command, const ast::CreateTable& statement) {
   Layout layout{statement.template_query ? columns_from_template(command, statement.template_query, std::nullopt)
                                          : statement.columns};
   std::vector<ast::ColumnDefinition>& columns = layout.columns;
-  const plan::QueryPtr query =
-      statement.query ? bind_current(command, [&] { return plan::bind_query(*statement.query, command.environment); })
-                      : nullptr;
+  const plan::QueryPtr query = statement.query ? bind_current(command, *statement.query) : nullptr;
   if (query && !columns.empty() && columns.size() != query->columns.size()) {
     throw SqlError(errors::kInvalidQuery, fmt::format("The table has {} columns, but its query has {}.", columns.size(),
                                                       query->columns.size()));
@@ -84,8 +82,7 @@ iceberg::Schema schema_of(const Command& command, const CatalogObject& draft, co
   for (std::size_t i = 0; i < layout.columns.size(); ++i) {
     const ast::ColumnDefinition& column = layout.columns[i];
     iceberg::Field field = field_for(column, layout.types[i], lowers_names(draft, command.snapshot()));
-    if (iceberg::field_named(schema.fields, field.name) != nullptr)
-      throw SqlError({2025, "42S21"}, fmt::format("duplicate column name '{}'", column.name.text()), column.span);
+    if (iceberg::field_named(schema.fields, field.name) != nullptr) throw duplicate_column(column.name, column.span);
     const std::string constant = constant_default(command, draft, field, column.default_source);
     if (layout.version >= 3) field.write_default = constant;
     schema.fields.push_back(std::move(field));

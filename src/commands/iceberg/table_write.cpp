@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <list>
-#include <numeric>
 
 #include "catalog/iceberg/parameters.h"
 #include "commands/iceberg/commits.h"
 #include "commands/iceberg/refresh.h"
+#include "commands/row_numbers.h"
 #include "commands/transactions.h"
 #include "commands/trino/placement.h"
 #include "engine/iceberg_scan.h"
@@ -32,10 +32,8 @@ class TableWrite::Sink final : public RowSink {
 
   class WriterLane final : public Lane {
    public:
-    explicit WriterLane(Sink& sink) : sink_(sink) { std::iota(all_rows_.begin(), all_rows_.end(), 0); }
-    void append(std::span<const ColumnView> columns, std::size_t rows) override {
-      append(columns, std::span(all_rows_).first(rows));
-    }
+    explicit WriterLane(Sink& sink) : sink_(sink) {}
+    void append(std::span<const ColumnView> columns, std::size_t rows) override { append(columns, first_rows(rows)); }
     void append(std::span<const ColumnView> columns, RowNumbers rows) {
       if (!writer_) writer_ = sink_.append_or_give_writer(columns, rows);
       if (writer_) writer_->append(columns, rows);
@@ -49,7 +47,6 @@ class TableWrite::Sink final : public RowSink {
    private:
     Sink& sink_;
     std::unique_ptr<iceberg::DataWriter> writer_;
-    std::array<std::uint32_t, kBatchRows> all_rows_;
   };
 
   bool keeps_order() const override { return keeps_order_; }

@@ -10,7 +10,6 @@
 #include "catalog/stage_stores.h"
 #include "commands/bucket_options.h"
 #include "commands/ddl.h"
-#include "commands/iceberg/options.h"
 #include "commands/integrations.h"
 #include "commands/results.h"
 #include "iceberg/table_files.h"

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "commands/ddl.h"
 #include "commands/functions.h"
 #include "commands/scripting/child_statements.h"
 #include "commands/scripting/interpreter.h"

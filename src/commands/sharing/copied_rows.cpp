@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "base/binary_text.h"
 #include "base/cast.h"
 #include "base/column_buffer.h"
 #include "base/json_text.h"
 #include "base/temporal_text.h"
 #include "commands/iceberg/fields.h"
+#include "commands/row_numbers.h"
 #include "iceberg/row_shredder.h"
 #include "plan/coercion.h"
 #include "storage/local_store.h"
@@ -57,7 +56,6 @@ class CopyWriter {
  public:
   CopyWriter(const ObjectStore& store, std::string key_prefix, SharedTable& table)
       : store_(store), key_prefix_(std::move(key_prefix)), table_(table), shredder_(fields_of(table)) {
-    std::iota(all_rows_.begin(), all_rows_.end(), 0);
     table_.files.clear();
   }
 
@@ -71,7 +69,7 @@ class CopyWriter {
       views.push_back(buffers.back().view());
     }
     if (!writer_) writer_.emplace(shredder_.schema(), [this](std::string_view bytes) { bytes_ += bytes; });
-    shredder_.add(views, std::span(all_rows_).first(rows), *writer_);
+    shredder_.add(views, first_rows(rows), *writer_);
     if (writer_->size() >= kCopyFileBytes) finish_file();
   }
 
@@ -103,7 +101,6 @@ class CopyWriter {
   std::string key_prefix_;
   SharedTable& table_;
   iceberg::RowShredder shredder_;
-  std::array<std::uint32_t, kBatchRows> all_rows_;
   std::optional<parquet::Writer> writer_;
   std::string bytes_;
 };

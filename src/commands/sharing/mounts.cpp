@@ -6,7 +6,6 @@
 #include "catalog/stored_form.h"
 #include "commands/current_objects.h"
 #include "commands/ddl.h"
-#include "commands/iceberg/options.h"
 #include "commands/registry_turns.h"
 #include "commands/remote_options.h"
 #include "plan/received_columns.h"

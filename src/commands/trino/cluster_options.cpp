@@ -3,7 +3,6 @@
 #include "base/path_pattern.h"
 #include "base/sealed_text.h"
 #include "commands/ddl.h"
-#include "commands/iceberg/options.h"
 #include "commands/remote_options.h"
 #include "commands/trino/client.h"
 

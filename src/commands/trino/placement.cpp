@@ -17,7 +17,6 @@
 #include "commands/trino/result_rows.h"
 #include "engine/iceberg_scan.h"
 #include "iceberg/json.h"
-#include "plan/coercion.h"
 #include "plan/names.h"
 #include "plan/query_log.h"
 
@@ -32,11 +31,8 @@ class TrinoStatement final : public plan::TrinoTables {
   TrinoStatement(Command& command, ObjectPtr warehouse) : command_(command), warehouse_(std::move(warehouse)) {}
 
   RowSourcePtr read(const plan::Query& query) {
-    std::vector<ColumnInfo> columns;
-    columns.reserve(query.columns.size());
-    for (const plan::OutputColumn& column : query.columns)
-      columns.push_back({column.name.text(), plan::concrete(column.type)});
-    const auto result = std::make_shared<ResultSet>(std::move(columns), command_.catalog().directory().spill_folder());
+    const auto result =
+        std::make_shared<ResultSet>(result_columns_of(query), command_.catalog().directory().spill_folder());
     call(plan::emit_for_trino(query, command_.settings(), *this), {},
          [&](const iceberg::Json& rows) { append_trino_rows(rows, *result); });
     return result;
