@@ -19,10 +19,9 @@ constexpr std::string_view kApiKeyPurpose = "api key";
 
 // Scheme, host and port, in lower case and without a default port; and the rest, decoded.
 std::pair<std::string, std::string> origin_and_path(std::string_view url) {
-  const std::size_t end = std::min(url.find_first_of("/?", url.find("://") + 3), url.size());
-  std::string origin = ascii_lower(url.substr(0, end));
+  std::string origin = ascii_lower(origin_of(url));
+  const std::string path = percent_decoded(url.substr(origin.size()));
   if (origin.ends_with(origin.starts_with("https") ? ":443" : ":80")) origin.erase(origin.rfind(':'));
-  const std::string path = percent_decoded(url.substr(end));
   return {origin, path.starts_with('/') ? path : "/" + path};
 }
 

@@ -7,8 +7,10 @@
 namespace tarn {
 
 inline constexpr SqlType kCounterType = SqlType::number(18, 0);
+inline constexpr SqlType kInstantType = SqlType::timestamp_ltz();
 
 inline TypedValue counter(std::int64_t value) { return {kCounterType, Value::of_integer(value)}; }
+inline TypedValue instant_value(Int128 nanos) { return {kInstantType, Value::of_integer(nanos)}; }
 inline TypedValue text_value(std::string_view text) { return {SqlType::text(), Value::of_bytes(text)}; }
 inline std::int64_t counter_in(const Value& value) { return static_cast<std::int64_t>(value.as_integer()); }
 

@@ -8,11 +8,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cstdlib>
 
 #include "base/remove_tree.h"
 #include "base/text.h"
+#include "catalog/whole_number.h"
 #include "storage/own_files.h"
 
 namespace tarn {
@@ -37,13 +37,6 @@ void move_lake(const fs::path& from, const fs::path& to) {
   for (const fs::path& folder : {from, to}) {
     if (fs::exists(folder)) FileDescriptor::open(folder, O_RDONLY).sync();
   }
-}
-
-template <class Number>
-std::optional<Number> whole_number(std::string_view text) {
-  Number number = 0;
-  const std::from_chars_result parsed = std::from_chars(text.data(), text.data() + text.size(), number);
-  return parsed.ec == std::errc() && parsed.ptr == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 SqlError cannot_open(const fs::path& root, std::string_view reason) {

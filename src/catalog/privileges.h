@@ -1,4 +1,4 @@
-// What may be granted on each kind of object, and a grant of it.
+// What may be granted on each kind of object.
 #pragma once
 
 #include <optional>

@@ -23,17 +23,14 @@ void record(CatalogTransaction& transaction, const CatalogObject& owner, const R
   std::set<std::string_view> changed(change.removed.begin(), change.removed.end());
   for (const FileEntry& file : change.added) changed.insert(file.object.key);
   if (changed.empty()) return;
-  const auto instant = [](std::int64_t nanos) {
-    return TypedValue{SqlType::timestamp_ltz(), Value::of_integer(nanos)};
-  };
   const std::int64_t now = current_nanos();
   CatalogTables& tables = transaction.tables();
   tables.execute("DELETE FROM refresh_usage WHERE refreshed < tarn_constant(0)",
-                 {instant(now - kDaysKept * kNanosPerDay)});
+                 {instant_value(now - kDaysKept * kNanosPerDay)});
   tables.execute(R"(
       INSERT INTO refresh_usage
       SELECT tarn_constant(0), tarn_constant(1), tarn_constant(2), tarn_constant(3), tarn_constant(4), tarn_constant(5))",
-                 {instant(now), counter(owner.id), text_value(transaction.snapshot().full_name(owner).sql()),
+                 {instant_value(now), counter(owner.id), text_value(transaction.snapshot().full_name(owner).sql()),
                   text_value(owner.kind() == ObjectKind::Stage ? kDirectoryTable : kExternalTable),
                   counter(std::ssize(change.added)), counter(std::ssize(changed))});
 }

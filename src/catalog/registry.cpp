@@ -6,8 +6,6 @@
 namespace tarn::registry {
 namespace {
 
-constexpr SqlType kInstantType = SqlType::timestamp_ltz();
-
 RowSourcePtr as_rows(const RegistryChange& change) {
   const std::size_t added = change.added.size();
   const auto object = [&change, added](std::size_t row) -> const ObjectInfo& {
@@ -113,7 +111,8 @@ FileList load_removed_files(CatalogTables& tables, ObjectId owner, std::int64_t 
 
 RowSourcePtr load_history(CatalogTables& tables, ObjectId owner, std::int64_t version, Int128 since_nanos,
                           const std::string& name_prefix) {
-  return tables.query(R"(
+  return tables.query(
+      R"(
       WITH own AS (SELECT * FROM registry_files WHERE owner = tarn_constant(0)),
       came AS (SELECT added AS version, path, size, modified, failure FROM own),
       went AS (SELECT removed AS version, path, size, modified FROM own WHERE removed > added),
@@ -130,29 +129,20 @@ RowSourcePtr load_history(CatalogTables& tables, ObjectId owner, std::int64_t ve
       FROM events JOIN registry_versions USING (version)
       WHERE owner = tarn_constant(0) AND version <= tarn_constant(1) AND refreshed >= tarn_constant(2)
       ORDER BY version, path)",
-                      {{"JOB_CREATED_TIME", SqlType::timestamp_ltz(3)},
-                       {"FILE_NAME", SqlType::text()},
-                       {"OPERATION_STATUS", SqlType::text()},
-                       {"MESSAGE", SqlType::text()},
-                       {"FILE_SIZE", SqlType::number()},
-                       {"LAST_MODIFIED", SqlType::timestamp_ltz(3)}},
-                      {counter(owner),
-                       counter(version),
-                       {kInstantType, Value::of_integer(since_nanos)},
-                       text_value(kNew.name),
-                       text_value(kUpdated.name),
-                       text_value(kUnregistered.name),
-                       text_value(kNew.description),
-                       text_value(kUpdated.description),
-                       text_value(kUnregistered.description),
-                       text_value(kFailed),
-                       text_value(name_prefix)});
+      {{"JOB_CREATED_TIME", SqlType::timestamp_ltz(3)},
+       {"FILE_NAME", SqlType::text()},
+       {"OPERATION_STATUS", SqlType::text()},
+       {"MESSAGE", SqlType::text()},
+       {"FILE_SIZE", SqlType::number()},
+       {"LAST_MODIFIED", SqlType::timestamp_ltz(3)}},
+      {counter(owner), counter(version), instant_value(since_nanos), text_value(kNew.name), text_value(kUpdated.name),
+       text_value(kUnregistered.name), text_value(kNew.description), text_value(kUpdated.description),
+       text_value(kUnregistered.description), text_value(kFailed), text_value(name_prefix)});
 }
 
 void record(CatalogTables& tables, ObjectId owner, RegistryVersion version, const RegistryChange& change,
             const FileSet& before) {
-  std::vector<TypedValue> values = {
-      counter(owner), counter(version.number), {kInstantType, Value::of_integer(version.refreshed_nanos)}};
+  std::vector<TypedValue> values = {counter(owner), counter(version.number), instant_value(version.refreshed_nanos)};
   tables.execute("INSERT INTO registry_versions SELECT tarn_constant(0), tarn_constant(1), tarn_constant(2)", values);
   if (!change.removed.empty()) {
     const auto path = [&](std::size_t row) { return Value::of_bytes(change.removed[row]); };
@@ -163,8 +153,8 @@ void record(CatalogTables& tables, ObjectId owner, RegistryVersion version, cons
       return file->object.modified_nanos;
     };
     const auto [oldest, newest] = std::ranges::minmax(change.removed | std::views::transform(time_of));
-    values.push_back({kInstantType, Value::of_integer(oldest)});
-    values.push_back({kInstantType, Value::of_integer(newest)});
+    values.push_back(instant_value(oldest));
+    values.push_back(instant_value(newest));
     tables.execute(R"(
         UPDATE registry_files SET removed = tarn_constant(1)
         WHERE owner = tarn_constant(0) AND modified BETWEEN tarn_constant(3) AND tarn_constant(4) AND removed IS NULL

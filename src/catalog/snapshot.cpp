@@ -62,6 +62,11 @@ RegistryVersion CatalogSnapshot::registry_version(ObjectId owner) const {
   return found != registry_versions.end() ? found->second : RegistryVersion();
 }
 
+std::int64_t CatalogSnapshot::account_number(std::string_view name, std::int64_t otherwise) const {
+  const auto found = account_parameters.find(std::string(name));
+  return found != account_parameters.end() ? std::stoll(found->second) : otherwise;
+}
+
 void CatalogSnapshot::put(ObjectPtr object) {
   erase(object->id);
   by_name_[key_of(*object)] = object;

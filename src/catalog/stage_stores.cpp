@@ -32,6 +32,10 @@ CloudLogin login_of(const BucketOptions& options, std::string_view key) {
   return {.aws_key_id = options.aws_key_id, .aws_secret_key = secrets.aws_secret_key, .aws_token = secrets.token};
 }
 
+WriteOptions writes_of(const BucketOptions& options) {
+  return {.encryption = options.encryption, .kms_key = options.kms_key};
+}
+
 }  // namespace
 
 StageStores::StageStores(const DataDirectory& directory, const StorageOptions& options)
@@ -60,7 +64,13 @@ std::shared_ptr<const ObjectStore> StageStores::external(const StageDefinition& 
   const StorageIntegration* integration =
       stage.bucket.integration ? &integration_allowing(*url, *stage.bucket.integration, snapshot) : nullptr;
   std::shared_ptr<const ObjectStore> store = mapped_store(*url, mappings_);
-  if (!store) store = in_cloud(*url, stage.bucket, integration);
+  if (!store) {
+    const CloudLogin login =
+        integration != nullptr ? login_of(*integration) : login_of(stage.bucket, directory_.secret_key());
+    WriteOptions writes = writes_of(stage.bucket);
+    if (integration != nullptr) writes.aws_object_acl = integration->aws_object_acl;
+    store = in_cloud(*url, stage.bucket.endpoint, login, std::move(writes));
+  }
   return integration != nullptr ? without_blocked(store, *url, blocked_locations(*integration)) : store;
 }
 
@@ -84,20 +94,16 @@ bool StageStores::have_same_login(const StageDefinition& stage, const VolumeLoca
 }
 
 std::shared_ptr<const ObjectStore> StageStores::of_volume(const VolumeLocation& location) const {
-  std::optional<BucketUrl> url = BucketUrl::parse(location.url);
+  const std::optional<BucketUrl> url = BucketUrl::parse(location.url);
   if (!url) return in_folder(location.url);
   if (std::shared_ptr<const ObjectStore> store = mapped_store(*url, mappings_)) return store;
-  url->address.endpoint = endpoint_url(location.bucket.endpoint);
-  const WriteOptions writes{.encryption = location.bucket.encryption, .kms_key = location.bucket.kms_key};
-  return std::make_shared<CloudStore>(client_for(url->address, login_for(location)), *url, writes);
+  return in_cloud(*url, location.bucket.endpoint, login_for(location), writes_of(location.bucket));
 }
 
 std::shared_ptr<const ObjectStore> StageStores::with_login(const BucketUrl& url, const std::string& endpoint,
                                                            const CloudLogin& login) const {
   if (std::shared_ptr<const ObjectStore> store = mapped_store(url, mappings_)) return store;
-  BucketAddress address = url.address;
-  address.endpoint = endpoint_url(endpoint);
-  return std::make_shared<CloudStore>(client_for(address, login), url, WriteOptions());
+  return in_cloud(url, endpoint, login, {});
 }
 
 bool StageStores::has_mapping_within(const std::string& url) const {
@@ -114,13 +120,10 @@ std::shared_ptr<const ObjectStore> StageStores::in_folder(const std::string& url
   return std::make_shared<LocalStore>(folder, LocalStore::MissingFolder::IsError, confinement_);
 }
 
-std::shared_ptr<const ObjectStore> StageStores::in_cloud(const BucketUrl& url, const BucketOptions& options,
-                                                         const StorageIntegration* integration) const {
+std::shared_ptr<const ObjectStore> StageStores::in_cloud(const BucketUrl& url, const std::string& endpoint,
+                                                         const CloudLogin& login, WriteOptions writes) const {
   BucketAddress address = url.address;
-  address.endpoint = endpoint_url(options.endpoint);
-  const CloudLogin login = integration != nullptr ? login_of(*integration) : login_of(options, directory_.secret_key());
-  WriteOptions writes{.encryption = options.encryption, .kms_key = options.kms_key};
-  if (integration != nullptr) writes.aws_object_acl = integration->aws_object_acl;
+  address.endpoint = endpoint_url(endpoint);
   return std::make_shared<CloudStore>(client_for(address, login), url, std::move(writes));
 }
 

@@ -12,6 +12,7 @@
 namespace tarn {
 
 class BucketClient;
+struct WriteOptions;
 
 class StageStores {
  public:
@@ -44,8 +45,8 @@ class StageStores {
   };
 
   std::shared_ptr<const ObjectStore> in_folder(const std::string& url) const;
-  std::shared_ptr<const ObjectStore> in_cloud(const BucketUrl& url, const BucketOptions& options,
-                                              const StorageIntegration* integration) const;
+  std::shared_ptr<const ObjectStore> in_cloud(const BucketUrl& url, const std::string& endpoint,
+                                              const CloudLogin& login, WriteOptions writes) const;
   std::shared_ptr<BucketClient> client_for(const BucketAddress& address, const CloudLogin& login) const;
 
   const DataDirectory& directory_;

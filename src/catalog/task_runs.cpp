@@ -9,8 +9,6 @@
 namespace tarn {
 namespace {
 
-TypedValue run_time(Int128 nanos) { return {SqlType::timestamp_ltz(), Value::of_integer(nanos)}; }
-
 std::vector<TaskRun> runs_in(const RowSource& stored) {
   std::vector<TaskRun> runs;
   for (const Row& row : stored.rows()) runs.push_back(task_run_from_stored_form(row[0].as_bytes()));
@@ -53,11 +51,11 @@ void record(CatalogTables& tables, const TaskRun& run) {
   const std::vector<TypedValue> values = {text_value(fmt::format("{} {} {}", run.group, run.attempt, run.task)),
                                           counter(run.root),
                                           text_value(run.group),
-                                          run_time(run.scheduled_nanos),
-                                          run_time(is_on_schedule ? run.scheduled_nanos : 0),
+                                          instant_value(run.scheduled_nanos),
+                                          instant_value(is_on_schedule ? run.scheduled_nanos : 0),
                                           text_value(run.state),
                                           text_value(to_stored_form(run)),
-                                          run_time(current_nanos() - kDaysKept * kNanosPerDay)};
+                                          instant_value(current_nanos() - kDaysKept * kNanosPerDay)};
   if (run.state == TaskRun::kExecuting || run.state == TaskRun::kSkipped) {
     tables.execute("DELETE FROM task_runs WHERE scheduled < tarn_constant(7)", values);
   } else {
@@ -86,7 +84,7 @@ void visit(Connection& connection, Activity& activity, Int128 from_nanos, Int128
       SELECT stored_form FROM task_runs WHERE scheduled BETWEEN tarn_constant(0) AND tarn_constant(1)
       ORDER BY scheduled DESC)",
                                               .columns = {{"", SqlType::text()}},
-                                              .constants = {run_time(from_nanos), run_time(to_nanos)}},
+                                              .constants = {instant_value(from_nanos), instant_value(to_nanos)}},
                                              log, activity);
   bool wants_more = true;
   stored->for_each_batch([&](std::span<const ColumnView> columns, std::size_t rows) {
@@ -104,7 +102,7 @@ std::vector<TaskRun> of_last_graph_run(CatalogTables& tables, ObjectId root) {
 
 std::map<ObjectId, std::int64_t> last_due_nanos(CatalogTables& tables) {
   const RowSourcePtr rows = tables.query("SELECT root, max(due) FROM task_runs GROUP BY root",
-                                         {{"root", kCounterType}, {"due", SqlType::timestamp_ltz()}});
+                                         {{"root", kCounterType}, {"due", kInstantType}});
   std::map<ObjectId, std::int64_t> due;
   for (const Row& row : rows->rows()) due[counter_in(row[0])] = counter_in(row[1]);
   return due;

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "catalog/whole_number.h"
 
 namespace tarn {
 namespace {
@@ -36,17 +36,11 @@ std::vector<std::string> pieces_of(std::string_view text, char divider) {
   return text | std::views::split(divider) | std::ranges::to<std::vector<std::string>>();
 }
 
-std::optional<std::int64_t> whole_number(std::string_view text) {
-  std::int32_t number = 0;
-  const std::from_chars_result read = std::from_chars(text.data(), text.data() + text.size(), number);
-  return read.ec == std::errc() && read.ptr == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
 int cron_value(std::string_view text, const CronField& field) {
   const std::size_t place = text.size() == 3 ? field.words.find(text) : std::string_view::npos;
   if (place != std::string_view::npos && place % 3 == 0) return field.least + static_cast<int>(place / 3);
-  const std::optional<std::int64_t> number = whole_number(text);
-  if (number && *number >= field.least && *number <= field.most) return static_cast<int>(*number);
+  const std::optional<int> number = whole_number<int>(text);
+  if (number && *number >= field.least && *number <= field.most) return *number;
   throw invalid_schedule(
       fmt::format("the {} is from {} to {}, not '{}'", field.name, field.least, field.most, abbreviate(text)));
 }
@@ -55,7 +49,7 @@ int cron_value(std::string_view text, const CronField& field) {
 std::bitset<60> cron_range(std::string_view text, const CronField& field) {
   const std::size_t slash = text.find('/');
   const bool has_step = slash != std::string_view::npos;
-  const std::int64_t step = has_step ? whole_number(text.substr(slash + 1)).value_or(0) : 1;
+  const std::int64_t step = has_step ? whole_number<int>(text.substr(slash + 1)).value_or(0) : 1;
   if (step < 1) throw invalid_schedule(fmt::format("'{}' has no step of 1 or more", abbreviate(text)));
   const std::string_view range = text.substr(0, slash);
   const std::size_t dash = range.find('-');
@@ -93,7 +87,7 @@ TaskSchedule::TaskSchedule(std::string_view text) {
     read_cron(std::span(words).subspan(2));
     return;
   }
-  const std::int64_t count = words.size() == 2 ? whole_number(words[0]).value_or(0) : 0;
+  const std::int64_t count = words.size() == 2 ? whole_number<int>(words[0]).value_or(0) : 0;
   const std::int64_t unit = count > 0 ? unit_nanos(ascii_upper(words[1])) : 0;
   if (unit == 0) throw invalid_schedule("it is 'n SECONDS', 'n MINUTES', 'n HOURS' or 'USING CRON ...'");
   if (count > kLongestInterval / unit) throw invalid_schedule("an interval is at most 8 days");

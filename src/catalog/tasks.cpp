@@ -40,9 +40,7 @@ ObjectPtr finalized_by(const CatalogObject& task, const CatalogSnapshot& snapsho
 }  // namespace
 
 std::int64_t least_task_interval_nanos(const CatalogSnapshot& snapshot) {
-  const auto set = snapshot.account_parameters.find(std::string(kTaskIntervalParameter));
-  return kNanosPerTaskMs *
-         (set != snapshot.account_parameters.end() ? std::stoll(set->second) : kDefaultTaskIntervalMs);
+  return kNanosPerTaskMs * snapshot.account_number(kTaskIntervalParameter, kDefaultTaskIntervalMs);
 }
 
 std::string task_option(const TaskDefinition& task, const std::string& name) {

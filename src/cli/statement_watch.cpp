@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "base/finally.h"
 #include "cli/display_text.h"
 #include "cli/output.h"
 #include "cli/progress_line.h"
@@ -32,14 +33,8 @@ StatementWatch::StatementWatch(Session& session)
 StatementResult StatementWatch::execute(std::string_view sql) {
   throw_if_stopped();
   const std::stop_token cancel = begin();
-  try {
-    StatementResult result = session_.execute(sql, cancel);
-    end();
-    return result;
-  } catch (...) {
-    end();
-    throw;
-  }
+  const Finally ending([this] { end(); });
+  return session_.execute(sql, cancel);
 }
 
 std::stop_token StatementWatch::begin() {

@@ -1,6 +1,6 @@
 // Values between SQL and JavaScript. They travel as JSON, in which each array starts with a tag:
-//   ["u"] undefined    ["n", text] a number    ["b", hex] bytes    ["a", ...] an array    ["o", key, value ...] an
-//   object
+//   ["u"] undefined    ["n", text] a number    ["b", hex] bytes
+//   ["a", ...] an array    ["o", key, value ...] an object
 //   ["t", seconds, nanoseconds, scale, offset in minutes, text] an instant; from JavaScript, only the first two
 #pragma once
 

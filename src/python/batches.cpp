@@ -51,15 +51,15 @@ std::string number_buffer(const std::vector<Int128>& numbers) {
   return {reinterpret_cast<const char*>(narrow.data()), narrow.size() * sizeof(std::int64_t)};
 }
 
+}  // namespace
+
+SqlError malformed_frame() { return {kPythonError, "The Python worker sent a message that Tarn cannot read."}; }
+
 std::size_t size_in(VariantView number, std::size_t most) {
   const Int128 size = number.tag() == VariantTag::Integer ? number.decimal().unscaled : -1;
   if (size < 0 || size > most) throw malformed_frame();
   return static_cast<std::size_t>(size);
 }
-
-}  // namespace
-
-SqlError malformed_frame() { return {{100357, "P0000"}, "The Python worker sent a message that Tarn cannot read."}; }
 
 std::string describe_columns(const std::vector<ColumnInfo>& columns) {
   std::string json = "[";

@@ -15,7 +15,11 @@ struct Frame {
   std::string body;
 };
 
+inline constexpr ErrorKind kPythonError{100357, "P0000"};
+
 SqlError malformed_frame();
+// Throws that error unless it is a whole number from 0 to `most`.
+std::size_t size_in(VariantView number, std::size_t most = SIZE_MAX);
 // A JSON array.
 std::string describe_columns(const std::vector<ColumnInfo>& columns);
 

@@ -13,7 +13,6 @@
 namespace tarn::python {
 namespace {
 
-constexpr ErrorKind kPythonError{100357, "P0000"};
 constexpr std::size_t kMostFrameBytes = std::size_t{1} << 30;
 constexpr std::size_t kMostReadBytes = std::size_t{16} << 20;
 constexpr std::size_t kMostOpenFiles = 256;
@@ -34,12 +33,6 @@ std::string json_string(std::string_view text) {
 std::string json_strings(std::vector<std::string> texts) {
   for (std::string& text : texts) text = json_string(text);
   return "[" + join(texts, ",") + "]";
-}
-
-std::int64_t count_in(VariantView header, std::string_view member) {
-  const VariantView number = header.get(member);
-  if (number.tag() != VariantTag::Integer || number.decimal().unscaled < 0) throw malformed_frame();
-  return static_cast<std::int64_t>(number.decimal().unscaled);
 }
 
 }  // namespace
@@ -159,7 +152,7 @@ Frame Worker::answer_about_file(std::string_view verb, VariantView request) {
     files_[++next_file_] = std::move(file);
     return {fmt::format(R"({{"file":{},"size":{}}})", next_file_, size)};
   }
-  const auto file = files_.find(count_in(request, "file"));
+  const auto file = files_.find(size_in(request.get("file")));
   if (file == files_.end()) throw malformed_frame();
   Frame frame{"{}"};
   if (verb == "close") {
@@ -167,9 +160,8 @@ Frame Worker::answer_about_file(std::string_view verb, VariantView request) {
     return frame;
   }
   const std::uint64_t size = file->second.object.size;
-  const std::uint64_t offset = std::min<std::uint64_t>(count_in(request, "offset"), size);
-  frame.body.resize(std::min<std::uint64_t>(
-      {static_cast<std::uint64_t>(count_in(request, "length")), size - offset, kMostReadBytes}));
+  const std::uint64_t offset = std::min<std::uint64_t>(size_in(request.get("offset")), size);
+  frame.body.resize(std::min<std::uint64_t>({size_in(request.get("length")), size - offset, kMostReadBytes}));
   if (!frame.body.empty()) frame.body.resize(file->second.reader->read(offset, frame.body));
   return frame;
 }

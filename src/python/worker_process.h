@@ -63,8 +63,8 @@ class Worker {
   const Activity& activity_;
   sandbox::Scratch scratch_;
   std::optional<sandbox::ChildProcess> process_;
-  std::map<std::int64_t, OpenFile> files_;
-  std::int64_t next_file_ = 0;
+  std::map<std::size_t, OpenFile> files_;
+  std::size_t next_file_ = 0;
   bool has_end_partition_ = false;
   std::string python_version_;
 };

@@ -6,12 +6,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "base/plugin.h"
 #include "base/remove_tree.h"
-#include "base/text.h"
 #include "sandbox/launcher/file_rules.h"
+#include "sandbox/variables.h"
 
 namespace tarn::sandbox {
 namespace {
@@ -27,25 +26,6 @@ constexpr auto kSystemPaths = std::to_array<std::string_view>(
 constexpr auto kFixedEnvironment = std::to_array<std::string_view>(
     {"LANG=C.UTF-8", "USER=tarn", "PATH=/usr/bin:/bin", "MALLOC_ARENA_MAX=2", "OMP_NUM_THREADS=1", "OMP_THREAD_LIMIT=1",
      "OPENBLAS_NUM_THREADS=1", "ARROW_DEFAULT_MEMORY_POOL=system", "SNOWFLAKE_DISABLE_PLATFORM_DETECTION=true"});
-
-constexpr const char* kPythonQuestion = R"(
-import os, sys
-if sys.version_info < (3, 10): sys.exit("Tarn needs Python 3.10 or later.")
-home = os.path.dirname(os.path.realpath(sys.executable))
-is_here_by_mistake = "" in os.environ.get("PYTHONPATH", "x").split(":")
-path = [entry for entry in sys.path if entry and not (is_here_by_mistake and entry == os.getcwd())]
-print(sys.executable, sys.prefix, sys.base_prefix, home, *path, sep="\0", end=""))";
-constexpr std::ptrdiff_t kAnswersBeforePath = 4;
-constexpr std::size_t kMostAnswerBytes = 1 << 20;
-
-std::vector<std::string> parts_of(std::string_view text, char divider) {
-  return text | std::views::split(divider) | std::ranges::to<std::vector<std::string>>();
-}
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 bool lies_within(const fs::path& inner, const fs::path& outer) {
   return std::ranges::mismatch(outer, inner).in1 == outer.end();
@@ -72,38 +52,6 @@ Paths resolved(const Paths& paths) {
     if (!error && !std::ranges::contains(found, real)) found.push_back(std::move(real));
   }
   return found;
-}
-
-fs::path interpreter_named(std::string name) {
-  if (name.empty()) name = variable("TARN_PYTHON");
-  if (name.empty()) name = "python3";
-  std::error_code ignored;
-  if (fs::is_directory(name, ignored)) return fs::absolute(name) / "bin/python3";
-  if (name.contains('/')) return fs::absolute(name);
-  if (const std::optional<fs::path> found = find_program(name)) return *found;
-  throw SqlError(
-      errors::kUnsupported,
-      fmt::format("Python functions need an interpreter, and '{}' is not on PATH. Start Tarn with --python.", name));
-}
-
-// It runs none of a user's code, and so with Tarn's own rights and variables.
-std::vector<std::string> ask_python(const fs::path& interpreter, const Scratch& scratch, const Activity& activity) {
-  Launch launch{.arguments = {interpreter, "-c", kPythonQuestion},
-                .output_file = scratch.own_file(Sandbox::kOutput),
-                .error_file = scratch.own_file(Sandbox::kErrors)};
-  for (char** entry = environ; *entry != nullptr; ++entry) launch.environment.emplace_back(*entry);
-  ChildProcess process(std::move(launch), activity);
-  process.allow(std::chrono::minutes(1));
-  std::string failure = "no answer";
-  try {
-    failure = process.wait_for_end();
-  } catch (const ChildLost&) {  // NOLINT(bugprone-empty-catch): `failure` says so
-  }
-  std::vector<std::string> answers = parts_of(scratch.read(Sandbox::kOutput, kMostAnswerBytes), '\0');
-  if (failure.empty() && std::ssize(answers) > kAnswersBeforePath) return answers;
-  throw SqlError(errors::kUnsupported,
-                 fmt::format("'{}' is no Python that Tarn can use ({}). {}", interpreter.native(), failure,
-                             replace_invalid_utf8(scratch.read(Sandbox::kErrors, 1000))));
 }
 
 }  // namespace
@@ -153,15 +101,6 @@ Launch Sandbox::confined(std::vector<std::string> arguments, const Paths& readab
   launch.arguments.emplace_back("--");
   std::ranges::move(arguments, std::back_inserter(launch.arguments));
   return launch;
-}
-
-const PythonEnvironment& Sandbox::python(const Activity& activity) const {
-  const std::scoped_lock lock(mutex_);
-  if (python_) return *python_;
-  const std::vector<std::string> answers =
-      ask_python(interpreter_named(options_.python), Scratch(scratch_parent_), activity);
-  python_ = {answers[0], {answers.begin() + kAnswersBeforePath, answers.end()}, {answers.begin() + 1, answers.end()}};
-  return *python_;
 }
 
 std::optional<fs::path> find_program(std::string_view name) {

@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "base/column_buffer.h"
+#include "base/floor_divide.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "server/arrow_stream.h"
@@ -110,8 +111,7 @@ void append_integers(ArrowColumn& out, const Piece& piece, const auto& integer_o
 
 // Rounds towards the past. The narrow division is many times as fast.
 Int128 count_of(Int128 nanos, std::int64_t unit) {
-  const Int128 count = fits_int64(nanos) ? static_cast<std::int64_t>(nanos) / unit : nanos / unit;
-  return count * unit > nanos ? count - 1 : count;
+  return fits_int64(nanos) ? floor_divide(static_cast<std::int64_t>(nanos), unit) : floor_divide<Int128>(nanos, unit);
 }
 
 void append_times(ArrowColumn& out, const Piece& piece, const SqlType& type) {

@@ -15,7 +15,7 @@ constexpr std::chrono::seconds kPatienceForCommit{10};
 HttpResponse take_s3_events(const Service& service, HttpRequest& request) {
   const Identity sender = identify(service, request);
   QueueMessage message{.sent_nanos = current_nanos()};
-  request.read_body(kSmallRequestBytes, [&](std::string_view piece) { message.body += piece; });
+  message.body = request.whole_body(kSmallRequestBytes);
   services::BucketEvents events = services::read_bucket_events(Cloud::Aws, message);
   if (!service.auto_refresh.apply_s3_hints(sender, std::move(events.hints), kPatienceForCommit))
     throw HttpError(503, "The events are not registered yet. The object's status function says why.");

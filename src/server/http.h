@@ -43,6 +43,12 @@ class HttpRequest {
   // Hands over the body piece by piece, as it was sent: a Content-Encoding is not undone. Once only.
   // Throws what `sink` throws, or HttpError: 413 beyond `most_bytes`, 400 if the body is cut short.
   virtual void read_body(std::uint64_t most_bytes, const std::function<void(std::string_view)>& sink) = 0;
+  // The same, in one piece.
+  std::string whole_body(std::uint64_t most_bytes) {
+    std::string body;
+    read_body(most_bytes, [&](std::string_view piece) { body += piece; });
+    return body;
+  }
 };
 
 // A body that is read while it is sent, after the handler has returned. The server answers Range requests from it.

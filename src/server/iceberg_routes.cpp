@@ -113,7 +113,7 @@ HttpResponse exchange_token(Lake& lake, HttpRequest& request) {
   const auto refusal = [](int status, std::string_view error, std::string_view description) {
     return json_reply({{"error", error}, {"error_description", description}}, status);
   };
-  std::map<std::string, std::string> form = form_fields(whole_body(request, kLargestTokenRequest));
+  std::map<std::string, std::string> form = form_fields(request.whole_body(kLargestTokenRequest));
   const bool renews = form["grant_type"] == "urn:ietf:params:oauth:grant-type:token-exchange";
   if (!renews && form["grant_type"] != "client_credentials")
     return refusal(400, "unsupported_grant_type", "The grant_type must be client_credentials or token-exchange.");

@@ -4,15 +4,9 @@
 
 namespace tarn::server {
 
-std::string whole_body(HttpRequest& request, std::uint64_t most_bytes) {
-  std::string body;
-  request.read_body(most_bytes, [&](std::string_view part) { body += part; });
-  return body;
-}
-
 iceberg::Json json_body(HttpRequest& request) {
   constexpr std::uint64_t kLargestDocument = 16 << 20;
-  const std::string text = whole_body(request, kLargestDocument);
+  const std::string text = request.whole_body(kLargestDocument);
   iceberg::Json body = text.empty()
                            ? iceberg::Json::object()
                            : iceberg::in_file("request", "body", [&] { return iceberg::parse_document(text); });

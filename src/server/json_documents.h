@@ -6,9 +6,7 @@
 
 namespace tarn::server {
 
-// Both throw HttpError, and the second SqlError too.
-std::string whole_body(HttpRequest& request, std::uint64_t most_bytes);
-// An empty body is an empty object.
+// An empty body is an empty object. Throws HttpError or SqlError.
 iceberg::Json json_body(HttpRequest& request);
 HttpResponse json_reply(const iceberg::Json& body, int status = 200);
 

@@ -32,8 +32,7 @@ std::string read_text(HttpRequest& request, std::uint64_t most_bytes) {
   if (!encoding.empty() && encoding != "gzip" && encoding != "identity") {
     throw HttpError(415, fmt::format("Content-Encoding '{}' is not supported; gzip is.", abbreviate(encoding)));
   }
-  std::string text;
-  request.read_body(most_bytes, [&](std::string_view piece) { text += piece; });
+  const std::string text = request.whole_body(most_bytes);
   return encoding == "gzip" && !text.empty() ? gunzip(text, most_bytes) : text;
 }
 

@@ -15,9 +15,7 @@ constexpr std::chrono::milliseconds kTendingInterval{200};
 constexpr std::ptrdiff_t kMostListingsAtOnce = 8;
 
 std::chrono::seconds listing_interval(const CatalogSnapshot& snapshot) {
-  const auto set = snapshot.account_parameters.find(std::string(kListingIntervalParameter));
-  return std::chrono::seconds(set != snapshot.account_parameters.end() ? std::stoll(set->second)
-                                                                       : kDefaultListingSeconds);
+  return std::chrono::seconds(snapshot.account_number(kListingIntervalParameter, kDefaultListingSeconds));
 }
 
 void merge_channel(RefreshStatus::Channel& all, const RefreshStatus::Channel& one) {

@@ -23,9 +23,7 @@ Queues enabled_queues(const CatalogSnapshot& snapshot) {
     const auto* source = std::get_if<NotificationIntegration>(&integration->purpose);
     if (source == nullptr) continue;
     QueueAccess& queue = queues[id];
-    queue.address.cloud = source->provider == "AWS_SQS"      ? Cloud::Aws
-                          : source->provider == "GCP_PUBSUB" ? Cloud::Google
-                                                             : Cloud::Azure;
+    queue.address.cloud = cloud_of(*source);
     queue.address.name = source->queue;
     queue.login = {.as_server = true,
                    .aws_role_arn = source->aws_role_arn,

@@ -10,9 +10,6 @@ from typing import Any
 
 from . import builtin_module, staged_files
 
-# By default these libraries reserve more address space than a worker may have.
-FRUGAL_LIBRARIES = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
-
 when_snowpark_is_imported: list[Callable[[], object]] = []
 
 
@@ -46,9 +43,6 @@ def set_time_zone(name: str) -> None:
 
 def prepare_environment(time_zone: str) -> None:
     set_time_zone(time_zone)
-    for name, value in FRUGAL_LIBRARIES.items():
-        os.environ.setdefault(name, value)
-
     package = SnowflakePackage("snowflake")
     package.__path__ = [os.path.join(entry, "snowflake") for entry in sys.path]
     package.__spec__ = ModuleSpec("snowflake", None, is_package=True)
