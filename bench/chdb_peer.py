@@ -7,7 +7,7 @@ import sys
 import time
 from decimal import Decimal
 
-from bench.measure import Answer, execute, pinned_packages, pinned_version
+from bench.measure import Answer, pinned_version, python_on, unpickled_answer
 from bench.readings import COLUMNS, JSON, Readings, quote
 
 NAME = f"chDB {pinned_version('chdb')}"
@@ -31,10 +31,7 @@ def answer(table: Readings, query: str, threads: int) -> Answer:
         f"max_threads = {threads}, max_parsing_threads = {threads}, input_format_parallel_parsing = {table.days == 1}, "
         "storage_file_read_method = 'pread', date_time_input_format = 'basic', date_time_output_format = 'iso'"
     )
-    python = ["env", f"PYTHONPATH={pinned_packages('chdb')}", sys.executable]
-    command = [*python, "-m", "bench.chdb_peer", f"{query.format(table=source)} SETTINGS {settings}"]
-    result: Answer = pickle.loads(execute(command).stdout)
-    return result
+    return unpickled_answer(python_on("chdb", "bench.chdb_peer", f"{query.format(table=source)} SETTINGS {settings}"))
 
 
 def main(query: str) -> None:

@@ -14,11 +14,12 @@ import pyarrow.acero  # or it would be imported on the clock
 import pyarrow.dataset
 import pyarrow.fs
 
-from bench.measure import Answer, execute, pinned_packages
+from bench.measure import Answer, python_on, unpickled_answer
 from bench.peer import as_tarn_prints
 
 AGGREGATES = (("id", "count"), ("quantity", "sum"), ("amount", "sum"), ("weight", "sum"), ("sold_at", "max"))
 GROUPS = ("region", "category")
+COLUMNS = (*GROUPS, *(column for column, _ in AGGREGATES))
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,15 @@ class Summary:
     """The one query, over a range of ids or over every row, in the forms that the engines take."""
 
     ids: range | None = None
+
+    def ends(self) -> tuple[int, ...]:
+        return () if self.ids is None else (self.ids.start, self.ids.stop)
+
+    def rows_in(self, dataset: Any) -> pyarrow.Table:
+        if self.ids is not None:
+            id_ = pyarrow.dataset.field("id")
+            dataset = dataset.filter((id_ >= self.ids.start) & (id_ < self.ids.stop))
+        return dataset.to_table(columns=list(COLUMNS))
 
     def condition(self) -> str | None:
         return None if self.ids is None else f"id >= {self.ids.start} AND id < {self.ids.stop}"
@@ -42,17 +52,18 @@ class Deltalake:
     threads: int
 
     def run(self, action: str, folder: Path, numbers: Iterable[int]) -> bytes:
-        settings = [f"PYTHONPATH={pinned_packages('delta')}", f"TOKIO_WORKER_THREADS={self.threads}"]
-        arguments = [action, str(folder), str(self.threads), *map(str, numbers)]
-        return execute(["env", *settings, sys.executable, "-m", "bench.delta_peer", *arguments]).stdout
+        arguments = (action, folder, self.threads, *numbers)
+        return python_on("delta", "bench.delta_peer", *arguments, TOKIO_WORKER_THREADS=self.threads)
 
     def checkpoint(self, folder: Path, versions: Iterable[int]) -> None:
         self.run("checkpoint", folder, versions)
 
     def answer(self, way: str, folder: Path, query: Summary) -> Answer:
-        ends = () if query.ids is None else (query.ids.start, query.ids.stop)
-        answer: Answer = pickle.loads(self.run(way, folder, ends))
-        return answer
+        return unpickled_answer(self.run(way, folder, query.ends()))
+
+
+def summarized(rows: pyarrow.Table) -> pyarrow.Table:
+    return rows.group_by(list(GROUPS)).aggregate(list(AGGREGATES)).sort_by([(name, "ascending") for name in GROUPS])
 
 
 def by_query_builder(deltalake: Any, folder: str, query: Summary) -> pyarrow.Table:
@@ -65,11 +76,7 @@ def by_dataset(deltalake: Any, folder: str, query: Summary) -> pyarrow.Table:
     files = pyarrow.fs.SubTreeFileSystem(folder, pyarrow.fs.LocalFileSystem())
     table = deltalake.DeltaTable(folder)
     dataset = table.to_pyarrow_dataset(filesystem=files, file_pruning_predicate=query.condition())
-    if query.ids is not None:
-        id_ = pyarrow.dataset.field("id")
-        dataset = dataset.filter((id_ >= query.ids.start) & (id_ < query.ids.stop))
-    rows = dataset.to_table(columns=[*GROUPS, *(column for column, _ in AGGREGATES)])
-    return rows.group_by(list(GROUPS)).aggregate(list(AGGREGATES)).sort_by([(name, "ascending") for name in GROUPS])
+    return summarized(query.rows_in(dataset))
 
 
 WAYS = {"QueryBuilder": by_query_builder, "PyArrow dataset": by_dataset}

@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -152,13 +151,11 @@ class Sales:
 
 
 def generate(context: Context, commits: int, writer: Deltalake) -> Sales:
-    sales = Sales(context.cache / f"delta-{GENERATION}-{commits}", commits)
-    if not sales.folder.exists():
-        print(f"bench: writing {commits:,} commits to {sales.folder} (once)", file=sys.stderr)
-        draft = Sales(context.new_folder(), commits)
+    def write(folder: Path) -> None:
+        draft = Sales(folder, commits)
         draft.write_log([add for batch in range(commits) for add in draft.write_batch(batch)], writer)
-        draft.folder.rename(sales.folder)
-    return sales
+
+    return Sales(context.cached(f"delta-{GENERATION}-{commits}", write), commits)
 
 
 def with_history(context: Context, original: Sales, commits: int, writer: Deltalake) -> Sales:

@@ -10,23 +10,19 @@ from typing import Any
 import pyarrow
 import pyarrow.dataset
 
-from bench.delta_peer import AGGREGATES, GROUPS, Summary
-from bench.measure import Answer, execute, pinned_packages
+from bench.delta_peer import COLUMNS, Summary, summarized
+from bench.measure import Answer, python_on, unpickled_answer
 from bench.peer import as_tarn_prints
 
-COLUMNS = (*GROUPS, *(column for column, _ in AGGREGATES))
 LAZY_MODULES = ("io.pyarrow", "serializers", "avro.decoder_fast")  # or they would be imported on the clock
 
 
 def run_with_pyiceberg(module: str, threads: int, *arguments: object) -> bytes:
-    settings = [f"PYTHONPATH={pinned_packages('iceberg')}", f"PYICEBERG_MAX_WORKERS={threads}"]
-    return execute(["env", *settings, sys.executable, "-m", module, *map(str, arguments)]).stdout
+    return python_on("iceberg", module, *arguments, PYICEBERG_MAX_WORKERS=threads)
 
 
 def answer(way: str, metadata: Path, threads: int, query: Summary) -> Answer:
-    ends = () if query.ids is None else (query.ids.start, query.ids.stop)
-    result: Answer = pickle.loads(run_with_pyiceberg("bench.iceberg_peer", threads, way, metadata, threads, *ends))
-    return result
+    return unpickled_answer(run_with_pyiceberg("bench.iceberg_peer", threads, way, metadata, threads, *query.ends()))
 
 
 def by_scan(scan: Any, _: Summary) -> pyarrow.Table:
@@ -36,10 +32,7 @@ def by_scan(scan: Any, _: Summary) -> pyarrow.Table:
 def by_dataset(scan: Any, query: Summary) -> pyarrow.Table:
     """Right only for a table without delete files or column changes, as this one is."""
     dataset = pyarrow.dataset.dataset([task.file.file_path.removeprefix("file://") for task in scan.plan_files()])
-    if query.ids is not None:
-        id_ = pyarrow.dataset.field("id")
-        dataset = dataset.filter((id_ >= query.ids.start) & (id_ < query.ids.stop))
-    return dataset.to_table(columns=list(COLUMNS))
+    return query.rows_in(dataset)
 
 
 WAYS = {"to_arrow": by_scan, "PyArrow dataset": by_dataset}
@@ -54,8 +47,7 @@ def main(way: str, metadata: str, threads: int, *ends: int) -> None:
 
     start = time.perf_counter()
     scan = tables.StaticTable.from_metadata(metadata).scan(query.condition() or "true", COLUMNS)
-    groups = WAYS[way](scan, query).group_by(list(GROUPS)).aggregate(list(AGGREGATES))
-    rows = groups.sort_by([(name, "ascending") for name in GROUPS]).to_pylist()
+    rows = summarized(WAYS[way](scan, query)).to_pylist()
     seconds = time.perf_counter() - start
     pickle.dump(Answer([tuple(map(as_tarn_prints, row.values())) for row in rows], seconds), sys.stdout.buffer)
 

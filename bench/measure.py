@@ -1,5 +1,6 @@
 """Running programs, and comparing what two engines answered and how long they took."""
 
+import pickle
 import re
 import statistics
 import subprocess
@@ -48,6 +49,17 @@ def execute(command: Sequence[str]) -> Finished:
 def pinned_packages(name: str) -> Path:
     """The folder in which the list tools/python/NAME.txt is installed."""
     return Path(execute([str(ROOT / "dev"), "pip", name]).stdout.decode().strip())
+
+
+def python_on(packages: str, module: str, *arguments: object, **variables: object) -> bytes:
+    """Runs a module with a list of pinned packages on its path, and gives its output."""
+    settings = (f"{name}={value}" for name, value in {"PYTHONPATH": pinned_packages(packages), **variables}.items())
+    return execute(["env", *settings, sys.executable, "-m", module, *map(str, arguments)]).stdout
+
+
+def unpickled_answer(output: bytes) -> Answer:
+    answer: Answer = pickle.loads(output)
+    return answer
 
 
 def pinned_version(name: str) -> str:

@@ -7,7 +7,7 @@ import sys
 import time
 from typing import Any
 
-from bench.measure import Answer, execute, pinned_packages, pinned_version
+from bench.measure import Answer, pinned_version, python_on, unpickled_answer
 from bench.peer import as_tarn_prints
 from bench.readings import COLUMNS, JSON, Readings
 
@@ -15,10 +15,7 @@ NAME = f"Polars {pinned_version('polars')}"
 
 
 def answer(table: Readings, query: str, threads: int) -> Answer:
-    settings = [f"PYTHONPATH={pinned_packages('polars')}", f"POLARS_MAX_THREADS={threads}"]
-    command = ["env", *settings, sys.executable, "-m", "bench.polars_peer", table.glob(), query]
-    result: Answer = pickle.loads(execute(command).stdout)
-    return result
+    return unpickled_answer(python_on("polars", "bench.polars_peer", table.glob(), query, POLARS_MAX_THREADS=threads))
 
 
 def scan(polars: Any, glob: str, query: str) -> Any:

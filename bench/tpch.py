@@ -56,31 +56,29 @@ class Tpch:
 
 
 def generate(context: Context) -> Tpch:
-    tables = Tpch(context.cache / f"tpch-{context.scale:g}")
-    if not tables.folder.exists():
-        print(f"bench: writing TPC-H to {tables.folder} (once)", file=sys.stderr)
-        tool, draft = context.new_folder(), Tpch(context.new_folder())
+    def write(folder: Path) -> None:
+        tool, draft = context.new_folder(), Tpch(folder)
         pip("install", "--target", str(tool), GENERATOR)
         execute([str(tool / "bin/tpchgen-cli"), "parquet", "-s", f"{context.scale:g}", "-o", str(draft.folder)])
         for table in TABLES:
             draft.file(table).parent.mkdir()
             (draft.folder / f"{table}.parquet").rename(draft.file(table))
-        draft.folder.rename(tables.folder)
-    return tables
+
+    return Tpch(context.cached(f"tpch-{context.scale:g}", write))
 
 
 def source_files(context: Context, package: str, requirement: list[str], wanted: str) -> list[Path]:
     """The files of a source package whose paths match `wanted`."""
-    folder = context.cache / f"{package}-files"
-    if not folder.exists():
-        download, draft = context.new_folder(), context.new_folder()
+
+    def write(draft: Path) -> None:
+        download = context.new_folder()
         pip("download", "--no-binary", package, "--dest", str(download), *requirement)
         with tarfile.open(next(download.iterdir())) as archive:
             for member in archive:
                 if re.search(wanted, member.name) and (source := archive.extractfile(member)):
                     (draft / Path(member.name).name).write_bytes(source.read())
-        draft.rename(folder)
-    return sorted(folder.iterdir())
+
+    return sorted(context.cached(f"{package}-files", write).iterdir())
 
 
 def queries(context: Context) -> list[str]:

@@ -1,13 +1,12 @@
 """A Delta table with a long history, beside deltalake and DuckDB's Delta extension."""
 
-import re
 import statistics
 
 from bench import delta_table
 from bench.context import Context
 from bench.delta_peer import WAYS, Deltalake, Summary
 from bench.delta_table import LOG, REGIONS, ROWS_PER_COMMIT, Sales, commit_name, write_commit
-from bench.measure import ROOT, Answer, medians, pinned_packages, race_both, require_equal
+from bench.measure import Answer, medians, pinned_packages, pinned_version, race_both, require_equal
 from bench.peer import VERSION, Peer
 from bench.readings import quote
 from bench.report import DUCKDB, Figure, speedup
@@ -16,6 +15,7 @@ from bench.tarn import Lake
 COMMITS = 1000
 HISTORY_RATIO = 10
 MOST_GROWTH = 1.25
+WITH_DELTA = f"{DUCKDB} with delta"
 REFRESHES_PER_RUN = 5  # one is so short that a slow write to disk would decide the median
 
 
@@ -41,19 +41,16 @@ def against_both(context: Context, table: Sales, lake: Lake, name: str, query: S
         list(WAYS),
         context.runs,
     )
-    peer = re.findall(r"^deltalake==.+", (ROOT / "tools/python/delta.txt").read_text(), re.M)[0].replace("==", " ")
     return [
-        speedup(name, beside_duckdb, target, f"{DUCKDB} with delta"),
-        speedup(f"{name} ({best})", beside_best, target, peer),
+        speedup(name, beside_duckdb, target, WITH_DELTA),
+        speedup(f"{name} ({best})", beside_best, target, f"deltalake {pinned_version('delta')}"),
     ]
 
 
-def whole_process(context: Context, lake: Lake, query: Summary) -> Figure:
+def whole_process(context: Context, lake: Lake, query: Summary, peer: str) -> Figure:
     """For scale: the peers' times leave out their own start-up."""
     seconds = statistics.median(lake.whole_process(query.sql("sales")).seconds for _ in range(context.runs))
-    return Figure(
-        "That range, from Tarn's start to its exit", "ms", seconds * 1000, None, "", True, f"{DUCKDB} with delta"
-    )
+    return Figure("That range, from Tarn's start to its exit", "ms", seconds * 1000, None, "", True, peer)
 
 
 def refresh(context: Context, original: Sales) -> Figure:
@@ -97,7 +94,7 @@ def run(context: Context) -> list[Figure]:
     few = Summary(range(first_id, first_id + ROWS_PER_COMMIT // 2))
     return [
         *against_both(context, table, lake, f"A range of ids in a Delta table of {size}", few, target=3),
-        whole_process(context, lake, few),
+        whole_process(context, lake, few, WITH_DELTA),
         *against_both(context, table, lake, "A full scan of that table", Summary(), target=1),
         refresh(context, table),
     ]

@@ -1,9 +1,7 @@
 """Reading an Iceberg table of many files beside pyiceberg and DuckDB's Iceberg extension, and filling one."""
 
 import json
-import re
 import shutil
-import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,26 +10,20 @@ from bench.context import Context
 from bench.delta_peer import Summary
 from bench.delta_table import COLUMNS, REGIONS, ROWS_PER_COMMIT
 from bench.iceberg_table import Table
-from bench.measure import ROOT, Answer, pinned_packages, race, race_both
+from bench.measure import Answer, pinned_packages, pinned_version, race, race_both
 from bench.peer import Peer
 from bench.readings import quote
 from bench.report import DUCKDB, Figure, speedup
+from bench.suites.delta import whole_process
 from bench.tarn import Lake
 
 COMMITS = 1000
 TARGET_COLUMNS = """id LONG, customer STRING, category STRING, sold_at TIMESTAMP, quantity INT, amount NUMBER(12, 2),
     weight DOUBLE, region STRING"""
 DIGEST = f"SELECT COUNT(*), SUM(HASH({', '.join(COLUMNS)})) FROM {{table}}"
-
-
-def pinned(name: str, package: str) -> str:
-    """Its version in tools/python/NAME.txt."""
-    return str(re.findall(rf"^{package}==(.+)", (ROOT / f"tools/python/{name}.txt").read_text(), re.MULTILINE)[0])
-
-
-EXTENSION_VERSION = pinned("iceberg-peer", "duckdb")
+EXTENSION_VERSION = pinned_version("iceberg-peer")
 WITH_EXTENSION = f"DuckDB {EXTENSION_VERSION} with iceberg"
-PYICEBERG = f"pyiceberg {pinned('iceberg', 'pyiceberg')}"
+PYICEBERG = f"pyiceberg {pinned_version('iceberg')}"
 
 
 def volume(name: str, folder: Path) -> str:
@@ -72,12 +64,6 @@ def against_both(context: Context, table: Table, lake: Lake, name: str, query: S
         speedup(name, beside_duckdb, target, WITH_EXTENSION),
         speedup(f"{name} ({best})", beside_best, target, PYICEBERG),
     ]
-
-
-def whole_process(context: Context, lake: Lake, query: Summary) -> Figure:
-    """For scale: the peers' times leave out their own start-up."""
-    seconds = statistics.median(lake.whole_process(query.sql("sales")).seconds for _ in range(context.runs))
-    return Figure("That range, from Tarn's start to its exit", "ms", seconds * 1000, None, "", True, WITH_EXTENSION)
 
 
 def bulk_insert(context: Context, batches: int) -> list[Figure]:
@@ -126,7 +112,7 @@ def run(context: Context) -> list[Figure]:
     few = Summary(range(first_id, first_id + ROWS_PER_COMMIT // 2))
     return [
         *against_both(context, table, lake, f"A range of ids in an Iceberg table of {size}", few, target=3),
-        whole_process(context, lake, few),
+        whole_process(context, lake, few, WITH_EXTENSION),
         *against_both(context, table, lake, "A full scan of that table", Summary(), target=1),
         *bulk_insert(context, commits),
     ]

@@ -2,13 +2,12 @@
 
 import math
 import os
-import pickle
 import random
 import sys
 import time
 
 from bench.context import Context
-from bench.measure import Answer, BenchError, execute, race, require_equal
+from bench.measure import BenchError, execute, race, require_equal, unpickled_answer
 from bench.report import Figure, speedup
 from bench.served import Served, served
 from bench.suites.server import CONNECTOR, python_with
@@ -82,12 +81,7 @@ def python_function(context: Context) -> Figure:
     )
     table = TABLE.format(f"SELECT range + 1 AS id FROM range({rows})")
     peer = [*python_with(context, CONNECTOR), "-m", "bench.udf_peer", str(context.threads), CODE, table, QUERY]
-
-    def duckdb() -> Answer:
-        answer: Answer = pickle.loads(execute(peer).stdout)
-        return answer
-
-    seconds = race(lambda: lake.once_open([QUERY])[0], duckdb, context.runs)
+    seconds = race(lambda: lake.once_open([QUERY])[0], lambda: unpickled_answer(execute(peer).stdout), context.runs)
     return speedup(f"A scalar Python function on {rows:,} rows", seconds, 1)
 
 

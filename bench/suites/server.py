@@ -1,13 +1,12 @@
 """`tarn serve` beside fakesnow's server, through the Python connector."""
 
 import pickle
-import re
 import statistics
 import sys
 from collections.abc import Sequence
 
 from bench.context import Context
-from bench.measure import ROOT, execute, pinned_packages
+from bench.measure import execute, pinned_packages, pinned_version
 from bench.report import Figure, speedup
 from bench.served import PASSWORD, serving
 from bench.tarn import BINARY
@@ -29,7 +28,7 @@ def milliseconds_to_ready(context: Context, command: Sequence[str]) -> float:
 
 
 def run(context: Context) -> list[Figure]:
-    peer = re.findall(r"^fakesnow==.+", (ROOT / "tools/python/fakesnow.txt").read_text(), re.M)[0].replace("==", " ")
+    peer = f"fakesnow {pinned_version('fakesnow')}"
     threads, rows = str(context.threads), min(context.scaled(MOST_ROWS), MOST_ROWS)
     tarn = ["env", PASSWORD, str(BINARY), "serve", "--host", "127.0.0.1", "--port", "0", "--threads", threads]
     fakesnow = [*python_with(context, "fakesnow", CONNECTOR), "-m", "bench.fakesnow_server", threads]
