@@ -17,18 +17,22 @@ bool is_open_view(const CatalogObject& object, const CatalogObject& share) {
          share.as<ShareDefinition>().secure_objects_only;
 }
 
-bool is_held_by(const plan::Rights& rights, const CatalogObject& object, const CatalogObject& share) {
+bool has_usage_on(const CatalogObject& database, ObjectId share) {
+  return std::ranges::any_of(database.grants, [&](const Grant& grant) {
+    return grant.grantee == share && grant.privilege == Privilege::Usage;
+  });
+}
+
+bool is_held_by(const plan::Rights& rights, const CatalogObject& object, const CatalogObject& share,
+                const CatalogSnapshot& snapshot) {
+  // A database role has USAGE on its database too, which must not outlast a REVOKE of the share's own.
+  const ObjectPtr database = snapshot.database_of(object.id);
+  if (!database || !has_usage_on(*database, share.id)) return false;
   if (object.kind() == ObjectKind::Database || object.kind() == ObjectKind::Schema)
     return rights.has(Privilege::Usage, object);
   // A view may have stopped being secure since it was granted.
   return std::ranges::contains(kRelationKinds, object.kind()) && !object.session && !is_open_view(object, share) &&
          rights.has(Privilege::Select, object);
-}
-
-bool has_usage_on(const CatalogObject& database, ObjectId share) {
-  return std::ranges::any_of(database.grants, [&](const Grant& grant) {
-    return grant.grantee == share && grant.privilege == Privilege::Usage;
-  });
 }
 
 }  // namespace
@@ -37,14 +41,14 @@ std::vector<ObjectPtr> contents_of(const CatalogObject& share, const SnapshotPtr
   const plan::Rights rights = plan::Rights::of_share(share.id, snapshot);
   std::vector<ObjectPtr> contents;
   for (const auto& [id, object] : snapshot->objects()) {
-    if (is_held_by(rights, *object, share)) contents.push_back(object);
+    if (is_held_by(rights, *object, share, *snapshot)) contents.push_back(object);
   }
   std::ranges::sort(contents, {}, [&](const ObjectPtr& object) { return snapshot->full_name(*object).parts; });
   return contents;
 }
 
 bool is_in_share(const CatalogObject& object, const CatalogObject& share, const SnapshotPtr& snapshot) {
-  return is_held_by(plan::Rights::of_share(share.id, snapshot), object, share);
+  return is_held_by(plan::Rights::of_share(share.id, snapshot), object, share, *snapshot);
 }
 
 bool is_recipient_of(ObjectId recipient, const CatalogObject& share) {
