@@ -5,6 +5,8 @@
 //   tarn_rows(n)           row_sources[n], with the columns f0, f1 ...
 //   tarn_pack(list)        a list of VARIANTs as one ARRAY
 //   tarn_unpack(array)     and the reverse
+//   tarn_try(x)            x, or NULL where it fails
+//   tarn_failure(x)        its error, or NULL where it has none
 #pragma once
 
 #include <string>

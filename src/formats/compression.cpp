@@ -11,6 +11,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/compressor.h"
+
 namespace tarn {
 namespace {
 
@@ -206,27 +208,24 @@ class Decompressor final : public FilterStream {
 
 class Gzipper final : public FilterStream {
  public:
-  explicit Gzipper(ByteStreamPtr source) : FilterStream(std::move(source)) {
-    if (deflateInit2(&stream_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
-      throw std::bad_alloc();
-    }
-  }
-  ~Gzipper() override { deflateEnd(&stream_); }
+  explicit Gzipper(ByteStreamPtr source) : FilterStream(std::move(source)) {}
 
   std::size_t read_some(std::span<char> out) override {
-    out = out.first(std::min(out.size(), kMostPerStep));
-    std::span<char> free = out;
-    while (!ended_ && free.size() == out.size()) {
-      const int flush = has_input() ? Z_NO_FLUSH : Z_FINISH;
-      point_at(stream_, input_, free);
-      ended_ = deflate(&stream_, flush) == Z_STREAM_END;
-      advance(stream_, input_, free);
+    while (sent_ == packed_.size() && !ended_) {
+      packed_.clear();
+      sent_ = 0;
+      ended_ = !has_input();
+      compressor_->write(std::exchange(input_, {}), ended_, [&](std::string_view bytes) { packed_ += bytes; });
     }
-    return out.size() - free.size();
+    const std::size_t count = packed_.copy(out.data(), out.size(), sent_);
+    sent_ += count;
+    return count;
   }
 
  private:
-  z_stream stream_{};
+  std::unique_ptr<Compressor> compressor_ = make_compressor(Compression::Gzip);
+  std::string packed_;
+  std::size_t sent_ = 0;
   bool ended_ = false;
 };
 

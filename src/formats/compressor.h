@@ -16,7 +16,7 @@ class Compressor {
   virtual void write(std::string_view bytes, bool is_last, const ByteSink& out) = 0;
 };
 
-// Each of these throws SqlError for a kind that Tarn cannot write. Auto is gzip.
+// Auto is gzip.
 std::unique_ptr<Compressor> make_compressor(Compression compression);
 std::string_view compression_suffix(Compression compression);
 

@@ -12,11 +12,6 @@
 
 namespace tarn {
 
-// The range of no rows, for `extend` to start from.
-inline const ColumnRange kEmptyRange{.may_have_nulls = false, .may_have_values = false};
-void extend(ColumnRange& range, const ColumnView& values, std::size_t rows);
-void extend(ColumnRange& range, const ColumnRange& other, Physical physical);
-
 class FileStatistics {
  public:
   // Stands for a field and the way that it is read.

@@ -5,16 +5,9 @@
 #include <vector>
 
 #include "base/value.h"
+#include "formats/column_range.h"
 
 namespace tarn {
-
-// Of the values of one column in one file. A bound is NULL if it is not known.
-struct ColumnRange {
-  Value least;
-  Value most;
-  bool may_have_nulls = true;
-  bool may_have_values = true;
-};
 
 struct RangeFilter {
   enum class Kind : std::uint8_t {

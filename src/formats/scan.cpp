@@ -95,9 +95,7 @@ std::shared_ptr<const ObjectReader> ScanContext::open(const ObjectInfo& file) co
 void ScanContext::report(ScanFault fault) const {
   if (fault.error.kind() == errors::kStorageAccess || fault.error.kind() == errors::kCancelled)
     throw SqlError(fault.error);
-  // Snowflake skips bad data only in external tables, not in queries of a stage.
-  const bool skips = source.forgives_faults || (source.settings.strict && !source.is_live_listing);
-  if (!skips || fault.error.kind() == errors::kLimitExceeded) throw fault.located();
+  if (!source.skips_faults() || fault.error.kind() == errors::kLimitExceeded) throw fault.located();
   log.add(std::move(fault));
 }
 

@@ -29,7 +29,7 @@ struct FieldRequest {
   SqlType type = SqlType::variant();
   bool from_text = false;  // cast as VARCHAR is, not as VARIANT: only the errors differ
   OnBadValue on_bad_value = OnBadValue::Fail;
-  bool is_line_number = false;  // instead of all that, the line that a CSV record starts on
+  bool is_line_number = false;  // instead of all that, the line that a CSV or JSON record starts on
 
   SqlType output_type() const { return on_bad_value == OnBadValue::Describe ? SqlType::text() : type; }
   bool operator==(const FieldRequest&) const = default;
@@ -88,6 +88,9 @@ class ScanLog {
 
 // The files of a stage or table, and how they are to be read.
 struct ScanSource {
+  // Snowflake skips bad data only in external tables, not in queries of a stage.
+  bool skips_faults() const { return forgives_faults || (settings.strict && !is_live_listing); }
+
   std::shared_ptr<const ObjectStore> store;
   FileFormat format;
   Settings settings;

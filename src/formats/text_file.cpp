@@ -33,12 +33,11 @@ TextFile open_text_file(const ObjectInfo& file, const ScanContext& context, Acti
 }
 
 SqlError invalid_utf8_error(std::string_view bytes, FileType type) {
-  return {{100144, "22000"},
-          fmt::format("Invalid UTF8 detected: byte 0x{:02X}. Set {}REPLACE_INVALID_CHARACTERS = TRUE.",
-                      static_cast<unsigned char>(bytes.front()),
-                      type == FileType::Csv       ? "ENCODING to the file's own (such as 'WINDOWS1252'), or "
-                      : type == FileType::Parquet ? "BINARY_AS_TEXT = FALSE, or "
-                                                  : "")};
+  return {kInvalidUtf8, fmt::format("Invalid UTF8 detected: byte 0x{:02X}. Set {}REPLACE_INVALID_CHARACTERS = TRUE.",
+                                    static_cast<unsigned char>(bytes.front()),
+                                    type == FileType::Csv ? "ENCODING to the file's own (such as 'WINDOWS1252'), or "
+                                    : type == FileType::Parquet ? "BINARY_AS_TEXT = FALSE, or "
+                                                                : "")};
 }
 
 }  // namespace tarn

@@ -15,9 +15,8 @@ constexpr std::size_t kBatchBytes = 1 << 22;
 }  // namespace
 
 bool is_damage(const SqlError& error) {
-  static const ErrorKind invalid_text = invalid_utf8_error("\xFF", FileType::Avro).kind();
   const ErrorKind kind = error.kind();
-  return kind == kMalformedFile || kind == kCorruptFile || kind == invalid_text || kind == errors::kLimitExceeded;
+  return kind == kMalformedFile || kind == kCorruptFile || kind == kInvalidUtf8 || kind == errors::kLimitExceeded;
 }
 
 bool is_marker_file(const ObjectInfo& file) {

@@ -15,12 +15,6 @@ constexpr std::size_t kMostBufferedBytes = std::size_t{256} << 20;
 constexpr std::size_t kMostStartedFiles = 64;
 constexpr std::size_t kLongestFolderName = 200;
 
-Fields fields_to_write(const Metadata& metadata, bool has_lineage) {
-  Fields fields = metadata.schema().fields;
-  if (has_lineage) fields.insert(fields.end(), {row_id_field(), last_updated_field()});
-  return fields;
-}
-
 }  // namespace
 
 WriteLayout::WriteLayout(const Table& table, const WriteOptions& options, NewFiles& files, const Activity& activity)
@@ -29,7 +23,7 @@ WriteLayout::WriteLayout(const Table& table, const WriteOptions& options, NewFil
       options(options),
       files(files),
       activity(activity),
-      shredder(fields_to_write(*metadata, options.has_lineage)) {}
+      shredder(metadata->row_fields(options.has_lineage)) {}
 
 class DataWriter::OpenFile {
  public:

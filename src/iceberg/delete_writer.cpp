@@ -10,7 +10,7 @@ namespace tarn::iceberg {
 namespace {
 
 constexpr std::string_view kPuffinMagic = "PFA1";
-constexpr int kPositionFieldId = 2'147'483'645;
+constexpr int kPositionFieldId = 2'147'483'645;  // of `_pos`
 
 // Under the data file's own spec, or it would not apply.
 DataFile deletes_for(const DeletedPositions& deleted, const std::string& path, const std::string& format) {

@@ -23,6 +23,8 @@ inline SqlError malformed(std::string_view what) {
   return {kBadTable, fmt::format("{} is missing or malformed.", what)};
 }
 
+inline SqlError bad_member(std::string_view key) { return malformed(fmt::format("The member '{}'", key)); }
+
 // Runs `read`, and names the file in its errors.
 template <class Read>
 auto in_file(std::string_view role, std::string_view path, const Read& read) {

@@ -5,8 +5,6 @@ namespace {
 
 constexpr std::size_t kDeepestJson = 400;
 
-SqlError bad_member(std::string_view key) { return malformed(fmt::format("The member '{}'", key)); }
-
 // The library copies and prints by recursion.
 void check_depth(std::string_view text) {
   std::size_t depth = 0;

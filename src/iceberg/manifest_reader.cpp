@@ -43,7 +43,7 @@ class RationedDecoder : public avro::Decoder {
 // A value that is not null, of a type that is no union.
 struct Datum {
   void require(bool holds) const {
-    if (!holds) throw malformed(fmt::format("The member '{}'", name));
+    if (!holds) throw bad_member(name);
   }
   std::int64_t integer() const {
     require(type.kind == AvroKind::Int || type.kind == AvroKind::Long);
@@ -60,13 +60,10 @@ struct Datum {
   template <class Visit>
   void for_each_item(std::size_t bytes_each, const Visit& visit) const {
     require(type.kind == AvroKind::Array);
-    while (std::int64_t count = in.read_long()) {
-      if (count < 0) in.read_long();
-      for (; count != 0; count += count < 0 ? 1 : -1) {
-        in.charge(bytes_each);
-        visit(Datum{in, *type.children[0], name});
-      }
-    }
+    in.for_each_item([&] {
+      in.charge(bytes_each);
+      visit(Datum{in, *type.children[0], name});
+    });
   }
   std::vector<std::int64_t> integers() const {
     std::vector<std::int64_t> numbers;
@@ -94,9 +91,9 @@ using MemberReaders = std::map<std::string_view, void (*)(const Datum&, Target&)
 
 // Reads records of one Avro type.
 template <class Target>
-class RecordReader {
+class AvroRecordReader {
  public:
-  RecordReader(const MemberReaders<Target>& known, std::vector<std::string_view> needed)
+  AvroRecordReader(const MemberReaders<Target>& known, std::vector<std::string_view> needed)
       : known_(known), needed_(std::move(needed)) {}
 
   void read(const Datum& record, Target& target) {
@@ -109,7 +106,7 @@ class RecordReader {
  private:
   void prepare(const avro::Type& type) {
     for (const std::string_view name : needed_) {
-      if (!std::ranges::contains(type.names, name)) throw malformed(fmt::format("The member '{}'", name));
+      if (!std::ranges::contains(type.names, name)) throw bad_member(name);
     }
     type_ = &type;
     readers_.clear();
@@ -159,7 +156,7 @@ void read_summaries(const Datum& list, Manifest& manifest) {
       {"contains_nan", [](const Datum& value, Summary& summary) { summary.has_nan = value.boolean(); }},
       {"lower_bound", read_bytes<&Summary::least>},
       {"upper_bound", read_bytes<&Summary::most>}};
-  RecordReader<Summary> reader(members, {});
+  AvroRecordReader<Summary> reader(members, {});
   list.for_each_item(sizeof(Summary), [&](const Datum& item) { reader.read(item, manifest.summaries.emplace_back()); });
 }
 
@@ -191,23 +188,16 @@ const MemberReaders<Manifest>& manifest_members() {
 struct Entry : DataFile {
   Status status = Status::Existing;
   const Fields* partition_type = nullptr;
-  RecordReader<Entry>* file_reader = nullptr;
+  AvroRecordReader<Entry>* file_reader = nullptr;
 };
-
-template <class Real>
-Value read_real(const Datum& value) {
-  Real real = 0;
-  value.in.take(sizeof real).copy(reinterpret_cast<char*>(&real), sizeof real);
-  return Value::of_double(real);
-}
 
 Value read_partition_value(const Datum& value, const Field& field) {
   switch (value.type.kind) {
     case AvroKind::Boolean: return Value::of_bool(value.boolean());
     case AvroKind::Int:
     case AvroKind::Long: return Value::of_integer(value.integer());
-    case AvroKind::Float: return read_real<float>(value);
-    case AvroKind::Double: return read_real<double>(value);
+    case AvroKind::Float: return Value::of_double(value.in.read_real<float>());
+    case AvroKind::Double: return Value::of_double(value.in.read_real<double>());
     default: break;
   }
   const std::string_view bytes = value.bytes();
@@ -306,8 +296,8 @@ NewEntries read_entries(std::string_view bytes, const Manifest& manifest, const 
   avro::Container container(std::make_unique<MemoryStream>(bytes));
   const PartitionSpec& spec = metadata.spec(manifest.spec_id.value_or(spec_in_header(container)));
   const Fields partition_type = metadata.partition_type(spec);
-  RecordReader<Entry> entry_reader(entry_members(), {"status", "data_file"});
-  RecordReader<Entry> file_reader(file_members(), {"file_path", "file_format", "record_count"});
+  AvroRecordReader<Entry> entry_reader(entry_members(), {"status", "data_file"});
+  AvroRecordReader<Entry> file_reader(file_members(), {"file_path", "file_format", "record_count"});
   NewEntries files;
   for_each_record(container, bytes.size(), [&](const Datum& record) {
     Entry entry{{.spec_id = spec.id, .snapshot_id = manifest.snapshot_id}, {}, &partition_type, &file_reader};
@@ -324,7 +314,7 @@ NewEntries read_entries(std::string_view bytes, const Manifest& manifest, const 
 
 // Into files of their own, each with the header. A whole file ends in its sync marker; a damaged one stays in one part.
 std::vector<std::string> split_container(std::string_view bytes, std::size_t count) {
-  constexpr std::size_t kSyncBytes = 16;
+  using avro::kSyncBytes;
   if (count < 2) return {std::string(bytes)};
   const std::string_view marker = bytes.substr(bytes.size() - kSyncBytes);
   const auto end_after = [&](std::size_t place) {
@@ -344,7 +334,7 @@ std::vector<std::string> split_container(std::string_view bytes, std::size_t cou
 
 std::vector<Manifest> read_manifest_list(std::string_view bytes) {
   avro::Container container(std::make_unique<MemoryStream>(bytes));
-  RecordReader<Manifest> reader(manifest_members(), {"manifest_path", "partition_spec_id"});
+  AvroRecordReader<Manifest> reader(manifest_members(), {"manifest_path", "partition_spec_id"});
   std::vector<Manifest> manifests;
   for_each_record(container, bytes.size(), [&](const Datum& record) { reader.read(record, manifests.emplace_back()); });
   return manifests;

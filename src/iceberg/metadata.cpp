@@ -127,6 +127,12 @@ std::vector<const Field*> Metadata::path_to_field(int id) const {
   return path;
 }
 
+Fields Metadata::row_fields(bool with_lineage) const {
+  Fields fields = schema().fields;
+  if (with_lineage) fields.insert(fields.end(), {row_id_field(), last_updated_field()});
+  return fields;
+}
+
 Fields Metadata::partition_type(const PartitionSpec& spec) const {
   Fields type;
   for (const PartitionField& field : spec.fields) {

@@ -50,6 +50,8 @@ struct Metadata {
   const Snapshot* current_snapshot() const;
   // As `path_to`, in the current schema or else the latest that has it.
   std::vector<const Field*> path_to_field(int id) const;
+  // The current schema's columns, and then those of row lineage if they are wanted.
+  Fields row_fields(bool with_lineage) const;
   // The types of a spec's values.
   Fields partition_type(const PartitionSpec& spec) const;
   std::string property(const std::string& name, const std::string& otherwise = "") const;

@@ -185,7 +185,7 @@ std::vector<Namespace> RestCatalog::list_namespaces(const Namespace& parent, con
   std::vector<Namespace> found;
   for_each_page(known.base + "namespaces" + query, "list namespaces", activity, [&](const Json& page) {
     // Or any JSON at all would be taken for an empty catalog.
-    if (!page.contains("namespaces")) throw malformed("The member 'namespaces'");
+    if (!page.contains("namespaces")) throw bad_member("namespaces");
     for (const Json& levels : list_in(page, "namespaces")) {
       Namespace space = texts_in({{"namespace", levels}}, "namespace");
       if (space.size() > parent.size() && std::ranges::equal(std::span(space).first(parent.size()), parent))
@@ -210,7 +210,7 @@ std::vector<std::string> RestCatalog::list_tables(const Namespace& space, const 
   std::vector<std::string> names;
   for_each_page(namespace_url(space, activity) + "/tables", fmt::format("list the tables of '{}'", join(space, ".")),
                 activity, [&](const Json& page) {
-                  if (!page.contains("identifiers")) throw malformed("The member 'identifiers'");
+                  if (!page.contains("identifiers")) throw bad_member("identifiers");
                   for (const Json& identifier : list_in(page, "identifiers"))
                     names.push_back(text_in(identifier, "name"));
                 });

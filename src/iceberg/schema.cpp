@@ -1,11 +1,11 @@
 #include "iceberg/schema.h"
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "base/structure.h"
 #include "base/text.h"
+#include "formats/type_names.h"
 #include "iceberg/json.h"
 
 namespace tarn::iceberg {
@@ -38,15 +38,6 @@ constexpr auto kPlainTypes = std::to_array<PlainType>({
     {"variant", Kind::Variant, SqlType::variant()},
     {"unknown", Kind::Unknown, SqlType::variant()},
 });
-
-// -1 if there is none.
-int number_after(std::string_view text, char mark) {
-  const std::size_t place = text.find(mark);
-  const std::string_view digits = place == std::string_view::npos ? "" : trim_spaces(text.substr(place + 1));
-  int number = -1;
-  std::from_chars(digits.begin(), digits.end(), number);
-  return number;
-}
 
 Field parse_field(const Json& json);
 
@@ -155,11 +146,7 @@ Field Field::of_type(std::string_view type, int id, std::string name) {
   const int length = number_after(type, '[');
   if (type.starts_with("fixed[") && length > 0 && std::cmp_less_equal(length, SqlType::kMaxBinaryLength))
     return typed(Kind::Fixed, SqlType::binary(static_cast<std::uint32_t>(length)));
-  const int precision = number_after(type, '(');
-  const int scale = number_after(type, ',');
-  if (type.starts_with("decimal(") && precision >= 1 && precision <= SqlType::kMaxPrecision && scale >= 0 &&
-      scale <= std::min(precision, SqlType::kMaxPrecision - 1))
-    return typed(Kind::Decimal, SqlType::number(precision, scale));
+  if (const std::optional<SqlType> decimal = decimal_type_named(type)) return typed(Kind::Decimal, *decimal);
   throw errors::unsupported(fmt::format("the Iceberg type '{}'", abbreviate(type)));
 }
 

@@ -2,33 +2,14 @@
 
 #include <algorithm>
 
+#include "engine/engine.h"
 #include "engine/internal/vectors.h"
 #include "formats/row_bitmap.h"
 #include "iceberg/errors.h"
 #include "iceberg/partitioning.h"
 
-namespace tarn {
-
-FileScan IcebergScan::of(std::shared_ptr<const iceberg::Scan> scan, std::string name, Settings settings,
-                         bool has_lineage) {
-  const iceberg::Table& table = scan->table();
-  iceberg::Fields fields = table.metadata->schema().fields;
-  if (has_lineage) fields.insert(fields.end(), {iceberg::row_id_field(), iceberg::last_updated_field()});
-  settings.strict = false;  // or a damaged file would be skipped
-  FileScan result{std::move(name), {table.files.store(), FileFormat({FileType::Parquet}), std::move(settings)}};
-  result.source.format.use_vectorized_scanner = true;
-  result.source.is_live_listing = true;
-  result.files = std::make_shared<FileSet>();
-  result.iceberg = std::make_shared<const IcebergScan>(std::move(scan), std::move(fields));
-  return result;
-}
-
-}  // namespace tarn
-
 namespace tarn::engine {
 namespace {
-
-using VisitRows = std::function<void(std::span<const ColumnView> columns, std::size_t rows)>;
 
 SqlError missing_file(const std::string& key) {
   return {iceberg::kBadTable, fmt::format("The file '{}' of the Iceberg table does not exist. If its snapshot has "
@@ -39,7 +20,7 @@ SqlError missing_file(const std::string& key) {
 // All of a file's rows, deleted or not.
 void read_whole_file(duckdb::ClientContext& client, const FileScan& outer, const ScanContext& outer_context,
                      const iceberg::DataFilePtr& file, iceberg::Fields fields, std::vector<FieldRequest> requests,
-                     const VisitRows& visit) {
+                     const VisitBatch& visit) {
   FileScan unplanned = outer;
   unplanned.iceberg = std::make_shared<const IcebergScan>(outer.iceberg->scan, std::move(fields));
   const FileScan scan = IcebergFiles::plan(

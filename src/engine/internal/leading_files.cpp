@@ -38,7 +38,8 @@ LeadingFiles::LeadingFiles(const FileScan& scan, LeadingKey key, const KeptFiles
   const bool is_per_file = is_known_per_file(scan, column);
   const delta::Field* logged = logged_column(scan, column.field);
   const std::optional<FileStatistics::ColumnKey> learned = statistics_key(scan, column);
-  for (const FileRun run : is_per_file&& is_known_per_run(column) ? kept.runs() : kept.singles()) {
+  const bool is_per_run = is_per_file && is_known_per_run(column);
+  for (const FileRun run : is_per_run ? kept.runs() : kept.singles()) {
     const FileEntry& file = run.front();
     runs_.push_back(rank(run, is_per_file         ? only_value(scan, file, column)
                               : logged != nullptr ? delta::FileFacts(file.partition).range_of(*logged)

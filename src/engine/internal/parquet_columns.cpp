@@ -45,10 +45,7 @@ SqlType inferred_type(const ParquetNode& column, const FileFormat& format) {
 }
 
 bool is_required(const duckdb::ParquetColumnSchema& column, const duckdb_parquet::FileMetaData& file) {
-  // A list is declared by the group around its repeated element.
-  const duckdb::optional_idx declared_by =
-      column.parent_schema_index.IsValid() ? column.parent_schema_index : column.schema_index;
-  return file.schema[declared_by.GetIndex()].repetition_type == duckdb_parquet::FieldRepetitionType::REQUIRED;
+  return declaration_of(column, file).repetition_type == duckdb_parquet::FieldRepetitionType::REQUIRED;
 }
 
 std::vector<FileColumn> columns_of(duckdb::ParquetReader& reader, const FileFormat& format) {
@@ -140,7 +137,7 @@ auto describe_footer(duckdb::ClientContext& client, const ScanSource& source, co
       return describe(reader);
     });
   } catch (const SqlError& error) {
-    if (error.kind() != kBadParquet) throw;
+    if (error.kind() != kMalformedFile) throw;
     throw ScanFault{error, ScanFault::Skipped::File, file.key}.located();
   }
 }

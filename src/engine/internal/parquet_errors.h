@@ -5,10 +5,9 @@
 
 #include "base/text.h"
 #include "engine/internal/object_file_system.h"
+#include "formats/typed_reader.h"
 
 namespace tarn::engine {
-
-inline constexpr ErrorKind kBadParquet{100084, "22000"};
 
 template <class Work>
 std::invoke_result_t<Work> translating(const Work& work) {
@@ -21,9 +20,9 @@ std::invoke_result_t<Work> translating(const Work& work) {
     if (error.Type() == duckdb::ExceptionType::OUT_OF_MEMORY || error.Type() == duckdb::ExceptionType::INTERRUPT) throw;
     std::string detail = error.RawMessage().substr(0, error.RawMessage().find('\n'));
     detail = duckdb::StringUtil::Replace(detail, std::string(kObjectFolder) + "file", "...");
-    throw SqlError(kBadParquet, fmt::format("Cannot read it as Parquet: {}. Check TYPE, PATTERN and "
-                                            "REPLACE_INVALID_CHARACTERS.",
-                                            abbreviate(detail)));
+    throw SqlError(kMalformedFile, fmt::format("Cannot read it as Parquet: {}. Check TYPE, PATTERN and "
+                                               "REPLACE_INVALID_CHARACTERS.",
+                                               abbreviate(detail)));
   }
 }
 

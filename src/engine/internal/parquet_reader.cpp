@@ -9,10 +9,11 @@
 #include "engine/internal/object_file_system.h"
 #include "engine/internal/parquet_errors.h"
 #include "engine/internal/parquet_footer.h"
-#include "engine/internal/parquet_schema.h"
+#include "engine/internal/parquet_values.h"
 #include "engine/internal/vector_reader.h"
 #include "engine/internal/vectors.h"
 #include "formats/delta/file_facts.h"
+#include "formats/typed_reader.h"
 
 namespace tarn::engine {
 namespace {
@@ -185,8 +186,7 @@ class Reader final : public VectorReader {
   void start_file(const ObjectInfo& file) override {
     begin(file);
     // An empty marker such as _SUCCESS gets here in strict mode, or by its name.
-    const std::string_view name = std::string_view(file.key).substr(file.key.rfind('/') + 1);
-    if (file.size == 0 && (name.starts_with('_') || name.starts_with('.'))) return;
+    if (is_marker_file(file)) return;
     reporting(ScanFault::Skipped::File, [&] {
       own_file_ = std::make_unique<ParquetFile>(client_, scan_, context_, bounds_, file);
       start_groups(*own_file_, 0, own_file_->count());
@@ -233,7 +233,7 @@ class Reader final : public VectorReader {
       translating(work);
     } catch (const SqlError& error) {
       state_.reset();
-      if (error.kind() != kBadParquet) throw;
+      if (error.kind() != kMalformedFile) throw;
       context_.report({error, skipped, object_->key});
     }
   }
@@ -393,7 +393,7 @@ class Reader final : public VectorReader {
       try {
         append_parquet_value(node, vectors, row, presentation, builder_);
       } catch (const SqlError& error) {
-        throw SqlError(kBadParquet, in_row(error));
+        throw SqlError(kMalformedFile, in_row(error));
       }
       if (!column && file_->facts && file_->facts->partition_values().size() > 0) add_partition_values();
       if (builder_.view().is_sql_null() && presentation.vectorized && !file_->facts && !scan_.iceberg) {

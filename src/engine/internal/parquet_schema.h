@@ -1,10 +1,9 @@
-// What the columns of a Parquet file mean in Snowflake's terms, and their values as VARIANT.
+// What the columns of a Parquet file mean in Snowflake's terms.
 #pragma once
 
 #include <duckdb.hpp>
 #include <parquet_reader.hpp>
 
-#include "base/variant.h"
 #include "formats/file_format.h"
 
 namespace tarn::engine {
@@ -43,6 +42,10 @@ struct ParquetNode {
   AbsentMembers absent;      // of a struct
 };
 
+// For a list, that is the group around its repeated element.
+const duckdb_parquet::SchemaElement& declaration_of(const duckdb::ParquetColumnSchema& column,
+                                                    const duckdb_parquet::FileMetaData& file);
+
 // For a column whose table says that it is of this type.
 void adopt_timestamp_type(ParquetNode& node, const SqlType& type);
 
@@ -52,20 +55,5 @@ bool holds_unshredded_variant(const ParquetNode& node);
 // Describes the top-level columns. It also changes the types that `reader` produces, where DuckDB's own would lose
 // nanoseconds or refuse bad text that is to be replaced.
 std::vector<ParquetNode> adopt_schema(duckdb::ParquetReader& reader, const FileFormat& format);
-
-// How Snowflake's two Parquet scanners and their options present a value.
-struct ParquetPresentation {
-  // What a cast to `type` sees.
-  static ParquetPresentation of(const FileFormat& format, const SqlType& type);
-
-  bool logical_types = false;
-  bool vectorized = false;
-  bool binary_as_text = true;
-  bool replace_invalid_characters = false;
-};
-
-// Adds a row of a vector to `out`; NULL is Undefined. Throws SqlError for text that is not UTF-8.
-void append_parquet_value(const ParquetNode& node, const duckdb::RecursiveUnifiedVectorFormat& vector, std::size_t row,
-                          const ParquetPresentation& presentation, VariantBuilder& out);
 
 }  // namespace tarn::engine

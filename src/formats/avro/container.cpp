@@ -10,8 +10,6 @@
 namespace tarn::avro {
 namespace {
 
-constexpr std::string_view kMagic = "Obj\x01";
-constexpr std::size_t kSyncBytes = 16;
 constexpr std::size_t kMostLongBytes = 10;
 constexpr std::size_t kMostHeaderBytes = 16 << 20;
 constexpr std::size_t kMostHeaderEntries = 1 << 16;

@@ -10,6 +10,9 @@
 
 namespace tarn::avro {
 
+inline constexpr std::string_view kMagic = "Obj\x01";
+inline constexpr std::size_t kSyncBytes = 16;  // of the marker after the header and after each block
+
 struct Block {
   std::uint64_t count = 0;  // of values, as the file claims
   std::string_view bytes;   // decompressed; valid until the next block is read

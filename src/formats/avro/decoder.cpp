@@ -1,26 +1,15 @@
 #include "formats/avro/decoder.h"
 
-#include <cstring>
-
 #include "base/calendar.h"
-#include "base/text.h"
 #include "formats/avro/malformed.h"
 #include "formats/text_file.h"
 
 namespace tarn::avro {
 namespace {
 
-// `repaired` backs the result, if the text needs repair.
-std::string_view valid_text(std::string_view bytes, const Presentation& presentation, std::string& repaired) {
-  const std::optional<std::size_t> bad = find_invalid_utf8(bytes);
-  if (!bad) return bytes;
-  if (!presentation.replace_invalid_characters) throw invalid_utf8_error(bytes.substr(*bad), FileType::Avro);
-  return repaired = replace_invalid_utf8(bytes);
-}
-
 void add_text(std::string_view bytes, const Presentation& presentation, VariantBuilder& out) {
   std::string repaired;
-  out.add_string(valid_text(bytes, presentation, repaired));
+  out.add_string(valid_utf8(bytes, FileType::Avro, presentation.replace_invalid_characters, repaired));
 }
 
 // From big-endian two's complement. Empty if it has more than 38 digits.
@@ -94,13 +83,6 @@ std::int64_t Decoder::read_integer(const Type& type) {
   return value;
 }
 
-template <class Real>
-Real Decoder::read_real() {
-  Real value = 0;
-  std::memcpy(&value, take(sizeof value).data(), sizeof value);
-  return value;
-}
-
 bool Decoder::read_boolean() {
   const char byte = take(1).front();
   if (byte != 0 && byte != 1) throw malformed("a boolean is neither 0 nor 1");
@@ -122,17 +104,6 @@ std::size_t Decoder::read_choice(std::size_t choices) {
   const auto choice = static_cast<std::uint64_t>(read_long());
   if (choice >= choices) throw malformed("a union's branch or an enum's symbol is not in the schema");
   return choice;
-}
-
-// A false count ends soon: each item uses up bytes or free values.
-template <class ReadItem>
-void Decoder::for_each_item(const ReadItem& read_item) {
-  while (const std::int64_t count = read_long()) {
-    // A negative count is followed by the size of its items.
-    if (count < 0) read_long();
-    const auto bits = static_cast<std::uint64_t>(count);
-    for (std::uint64_t left = count < 0 ? -bits : bits; left > 0; --left) read_item();
-  }
 }
 
 void Decoder::skip(const Type& type, std::size_t depth) {
@@ -204,7 +175,7 @@ void Decoder::decode_map(const Type& type, const Presentation& presentation, Var
   std::string repaired;
   out.begin_object();
   for_each_item([&] {
-    out.key(valid_text(read_sized(), presentation, repaired));
+    out.key(valid_utf8(read_sized(), FileType::Avro, presentation.replace_invalid_characters, repaired));
     decode(*type.children.front(), presentation, out);
   });
   out.end_object(DuplicateKeys::KeepLast);

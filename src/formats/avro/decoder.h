@@ -1,6 +1,8 @@
 // Avro's binary encoding of values. No length or count is trusted: bad bytes throw SqlError.
 #pragma once
 
+#include <cstring>
+
 #include "base/variant.h"
 #include "formats/avro/schema.h"
 
@@ -26,6 +28,24 @@ class Decoder {
   std::int64_t read_long();
   std::string_view read_sized();
   std::size_t read_choice(std::size_t choices);
+
+  template <class Real>
+  Real read_real() {
+    Real value = 0;
+    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    return value;
+  }
+
+  // Of an array or a map. For a false count to end soon, each item must use up bytes or something that is rationed.
+  template <class ReadItem>
+  void for_each_item(const ReadItem& read_item) {
+    while (const std::int64_t count = read_long()) {
+      // A negative count is followed by the size of its items.
+      if (count < 0) read_long();
+      const auto bits = static_cast<std::uint64_t>(count);
+      for (std::uint64_t left = count < 0 ? -bits : bits; left > 0; --left) read_item();
+    }
+  }
   // Checks the value's structure, but not its text.
   void skip(const Type& type) { skip(type, 0); }
   // A union gives the value of its branch, an enum its symbol, a map an object, and null a JSON null.
@@ -40,11 +60,6 @@ class Decoder {
   void skip(const Type& type, std::size_t depth);
   void decode_record(const Type& type, const Presentation& presentation, VariantBuilder& out);
   void decode_map(const Type& type, const Presentation& presentation, VariantBuilder& out);
-  template <class ReadItem>
-  void for_each_item(const ReadItem& read_item);
-
-  template <class Real>
-  Real read_real();
   bool read_boolean();
   std::int64_t read_integer(const Type& type);
   std::string_view read_fixed(const Type& type);

@@ -1,6 +1,7 @@
 #include "formats/avro/encoder.h"
 
 #include "base/binary_text.h"
+#include "formats/avro/container.h"
 #include "formats/compressor.h"
 
 namespace tarn::avro {
@@ -29,7 +30,7 @@ ContainerWriter::ContainerWriter(const std::string& schema, std::map<std::string
     : sync_marker_(digest_of(random_uuid(), DigestKind::Md5)) {
   metadata["avro.schema"] = schema;
   metadata["avro.codec"] = "deflate";
-  file_.bytes = "Obj\x01";
+  file_.bytes = kMagic;
   file_.add_long(std::ssize(metadata));
   for (const auto& [key, value] : metadata) {
     file_.add_sized(key);

@@ -198,9 +198,7 @@ class Reader final : public RecordReader {
 
   // Where any fault fails the query, later parts stay empty, so that the file's first fault is the one reported.
   bool stops_file(const Block& block) const {
-    const ScanSource& source = context_.source;
-    const bool goes_on = source.forgives_faults || (source.settings.strict && !source.is_live_listing);
-    return goes_on ? block.ends_in_fault() : !block.faults.empty();
+    return context_.source.skips_faults() ? block.ends_in_fault() : !block.faults.empty();
   }
 
   void place(Block& block, const Dialect& dialect) {

@@ -83,12 +83,13 @@ const std::vector<std::string>& temporal_spellings(const SqlType& type) {
   return type.is(TypeId::Date) ? dates : type.is_timestamp() ? timestamps : none;
 }
 
+bool has_long_year(std::string_view text) { return !std::ranges::search_n(text, 4, true, {}, is_digit).empty(); }
+
 // A format is lenient where a proposal must not be: YYYY would take 24 for a year, and FF may be left out.
 bool reads_temporal(const std::string& format, const SqlType& type, std::string_view text) {
   static const Settings settings;
   const std::string_view date = text.substr(0, text.find(':'));
-  const bool has_long_year = !std::ranges::search_n(date, 4, true, {}, is_digit).empty();
-  if (text.size() > kLongestSpelling || has_long_year != format.contains("YYYY")) return false;
+  if (text.size() > kLongestSpelling || has_long_year(date) != format.contains("YYYY")) return false;
   if (format.ends_with(".FF") != text.substr(date.size()).contains('.')) return false;
   return parse_temporal(text, type, format, settings).has_value();
 }

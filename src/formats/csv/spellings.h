@@ -18,6 +18,8 @@ std::string options_for(const NumberSeparators& separators);
 // For a DATE or a timestamp: formats beyond those that AUTO detects. Those with the day first come first.
 const std::vector<std::string>& temporal_spellings(const SqlType& type);
 bool reads_temporal(const std::string& format, const SqlType& type, std::string_view text);
+// Whether it has four digits in a row.
+bool has_long_year(std::string_view text);
 
 // What to set for a field that cannot be cast, as the rest of a sentence. It may be empty.
 std::string advice_for(const SqlType& type, std::string_view text);

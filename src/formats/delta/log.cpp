@@ -79,7 +79,7 @@ LogUpdate Log::at_time(Int128 utc_nanos) const {
     });
   }
   if (end == commits.begin())
-    throw SqlError({707, "02000"}, "The time is before the earliest commit that the Delta log still has.");
+    throw SqlError(kNoSuchVersion, "The time is before the earliest commit that the Delta log still has.");
   return replay_whole(listing, std::prev(end)->first);
 }
 

@@ -73,7 +73,7 @@ LogSegment LogListing::segment(std::optional<std::int64_t> version) const {
                                        checkpoints_.empty() ? 0 : checkpoints_.rbegin()->first);
   LogSegment segment{.version = version.value_or(latest)};
   if (segment.version < 0 || segment.version > latest) {
-    throw SqlError({707, "02000"},
+    throw SqlError(kNoSuchVersion,
                    fmt::format("The Delta table has no version {}. Its latest is {}.", segment.version, latest));
   }
   std::int64_t next = 0;

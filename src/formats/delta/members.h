@@ -9,6 +9,7 @@
 namespace tarn::delta {
 
 inline constexpr ErrorKind kBadTable{100112, "22000"};
+inline constexpr ErrorKind kNoSuchVersion{707, "02000"};
 
 inline SqlError bad_member(std::string_view key) {
   return {kBadTable, fmt::format("Its '{}' is missing or malformed.", key)};

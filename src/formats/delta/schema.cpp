@@ -1,32 +1,15 @@
 #include "formats/delta/schema.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include "base/json_text.h"
 #include "base/text.h"
 #include "formats/delta/members.h"
+#include "formats/type_names.h"
 
 namespace tarn::delta {
 namespace {
-
-// Of "decimal(12, 2)".
-std::optional<SqlType> decimal_type(std::string_view name) {
-  constexpr std::string_view kStart = "decimal(";
-  if (!name.starts_with(kStart) || !name.ends_with(')') || !name.contains(',')) return std::nullopt;
-  const auto number_after = [&](std::size_t position) {
-    const std::string_view digits = trim_spaces(name.substr(position + 1));
-    int number = -1;
-    std::from_chars(digits.begin(), digits.end(), number);
-    return number;
-  };
-  const int precision = number_after(kStart.size() - 1);
-  const int scale = number_after(name.find(','));
-  const bool fits = precision >= 1 && precision <= SqlType::kMaxPrecision && scale >= 0 && scale <= precision &&
-                    scale < SqlType::kMaxPrecision;
-  return fits ? std::optional(SqlType::number(precision, scale)) : std::nullopt;
-}
 
 // As Snowflake maps them for Iceberg tables over Delta files.
 SqlType primitive_type(std::string_view name) {
@@ -46,7 +29,7 @@ SqlType primitive_type(std::string_view name) {
                                                             {"variant", SqlType::variant()},
                                                             {"void", SqlType::variant()}};
   if (types.contains(name)) return types.at(name);
-  if (const std::optional<SqlType> decimal = decimal_type(name)) return *decimal;
+  if (const std::optional<SqlType> decimal = decimal_type_named(name); decimal && name.ends_with(')')) return *decimal;
   throw errors::unsupported(fmt::format("the Delta type '{}'", abbreviate(name)));
 }
 

@@ -5,7 +5,7 @@
 #include "base/calendar.h"
 #include "base/cast.h"
 #include "base/temporal_text.h"
-#include "base/text.h"
+#include "formats/csv/spellings.h"
 
 namespace tarn::inference {
 namespace {
@@ -26,15 +26,11 @@ SqlType widened_or_text(const SqlType& left, const SqlType& right) {
   return number.precision <= SqlType::kMaxPrecision ? number : SqlType::text();
 }
 
-bool has_four_digits_in_a_row(std::string_view text) {
-  return !std::ranges::search_n(text, 4, true, {}, is_digit).empty();
-}
-
 SqlType temporal_or_text(std::string_view text, const Settings& settings) {
   // A cast would take digits as an epoch, and a code such as 1-2-3 as a day of the year 1.
   if (is_number_text(text)) return SqlType::text();
   if (parse_temporal(text, SqlType::time(), "", settings)) return SqlType::time();
-  if (!has_four_digits_in_a_row(text)) return SqlType::text();
+  if (!csv::has_long_year(text)) return SqlType::text();
   const std::optional<Int128> nanos = parse_temporal(text, SqlType::timestamp_ntz(), "", settings);
   if (!nanos) return SqlType::text();
   return text.contains(':') || *nanos % kNanosPerDay != 0 ? SqlType::timestamp_ntz() : SqlType::date();

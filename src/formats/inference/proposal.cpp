@@ -9,6 +9,7 @@
 #include "base/number.h"
 #include "base/temporal_text.h"
 #include "base/text.h"
+#include "formats/avro/container.h"
 #include "formats/csv/layout.h"
 #include "formats/csv/preamble.h"
 #include "formats/csv/spellings.h"
@@ -67,7 +68,7 @@ class Proposer {
 
   std::optional<FileType> binary_type() const {
     const std::string_view text = head_.text();
-    if (text.starts_with("Obj\x01")) return FileType::Avro;
+    if (text.starts_with(avro::kMagic)) return FileType::Avro;
     if (std::ranges::none_of(text, [](char c) { return c >= '\0' && c < '\t'; })) return std::nullopt;
     if (text.starts_with("PAR1")) return FileType::Parquet;
     return text.starts_with("ORC") ? std::optional(FileType::Orc) : std::nullopt;
@@ -142,11 +143,14 @@ class Proposer {
       return std::max(merit(quoted), quoted.fault_count > 0 ? merit({head, tried}) : 0);
     };
     constexpr std::array kDelimiters = {"\t", ";", "|", ","};
-    const char* best = *std::ranges::max_element(kDelimiters, {}, merit_with);
-    dialect.field_delimiter = merit_with(best) > 0 ? best : ",";
+    std::array<std::size_t, kDelimiters.size()> merits{};
+    std::ranges::transform(kDelimiters, merits.begin(), merit_with);
+    const auto most = std::ranges::max_element(merits);
+    const char* best = kDelimiters[static_cast<std::size_t>(most - merits.begin())];
+    dialect.field_delimiter = *most > 0 ? best : ",";
     if (dialect.field_delimiter != ",") {
       set_text("FIELD_DELIMITER", best);
-      if (merit_with(",") == merit_with(best))
+      if (merits.back() == *most)
         proposal_.doubts.emplace_back("The fields can also be read with FIELD_DELIMITER = ','.");
     }
     if (merit({head, dialect}) < merit({head, without_escapes(best)})) {
@@ -242,7 +246,7 @@ class Proposer {
     const Settings settings;
     std::string best;
     std::size_t most = count_columns(columns, [&](std::string_view text) {
-      return !std::ranges::search_n(text, 4, true, {}, is_digit).empty() && parse_temporal(text, type, "", settings);
+      return csv::has_long_year(text) && parse_temporal(text, type, "", settings);
     });
     std::vector<std::string> others;
     for (const std::string& format : csv::temporal_spellings(type)) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/calendar.h"
-#include "base/text.h"
 #include "formats/text_file.h"
 #include "formats/typed_reader.h"
 
@@ -52,10 +51,8 @@ class ValueEncoder {
   }
 
   void add_text(std::string_view text) {
-    const std::optional<std::size_t> bad = find_invalid_utf8(text);
-    if (!bad) return out_.add_string(text);
-    if (!replace_invalid_characters_) throw invalid_utf8_error(text.substr(*bad), FileType::Orc);
-    out_.add_string(replace_invalid_utf8(text));
+    std::string repaired;
+    out_.add_string(valid_utf8(text, FileType::Orc, replace_invalid_characters_, repaired));
   }
 
   void add_moment(Int128 value, Int128 units_per_day, TypeId type) {
