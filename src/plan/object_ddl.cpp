@@ -140,7 +140,7 @@ class DdlWriter {
     const auto add = [&](const ObjectPtr& object) { partial->put(ordered.emplace_back(object)); };
     const auto add_if_it_binds = [&](const ObjectPtr& object) {
       const bool binds =
-          object->kind() == View ? !view_columns(*object, in_partial).empty() : function_binds(*object, in_partial);
+          is_view(object->kind()) ? !view_columns(*object, in_partial).empty() : function_binds(*object, in_partial);
       if (binds) add(object);
       return binds;
     };
