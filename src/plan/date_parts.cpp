@@ -54,8 +54,7 @@ Int128 add_units(Int128 value, const SqlType& type, DatePart unit, Int128 amount
   // Hours and less are elapsed time; days and more follow the wall clock across a change of offset.
   if (type.is(TypeId::TimestampLtz) && unit >= DatePart::Hour) return checked(value + amount * nanos_in(unit));
   const ZonedInstant moment = to_zoned(value, type, settings);
-  const int months = unit == DatePart::Year ? 12 : unit == DatePart::Quarter ? 3 : 1;
-  const Int128 wall = unit <= DatePart::Month ? add_months(moment.wall_nanos(), amount * months)
+  const Int128 wall = unit <= DatePart::Month ? add_months(moment.wall_nanos(), amount * months_in(unit))
                                               : moment.wall_nanos() + amount * nanos_in(unit);
   return from_wall_clock(wall, moment.offset_minutes, type, settings);
 }

@@ -39,6 +39,8 @@ constexpr bool is_unit(DatePart part) { return part <= DatePart::Nanosecond; }
 std::optional<DatePart> find_date_part(std::string_view name);
 // For Week and smaller units; a day counts as 24 hours.
 std::int64_t nanos_in(DatePart unit);
+// For Month and larger units.
+constexpr int months_in(DatePart unit) { return unit == DatePart::Year ? 12 : unit == DatePart::Quarter ? 3 : 1; }
 
 // The value of `type` that shows this wall clock. `offset_minutes` is what a TIMESTAMP_TZ keeps.
 // Throws SqlError if it is out of range.

@@ -99,6 +99,8 @@ struct Environment {
 
   // Empty if there is no such object.
   std::string name_of(std::optional<ObjectId> id) const;
+  // As of the start of the transaction, or outside one of the statement.
+  const CatalogSnapshot& first_snapshot() const { return began_at ? *began_at : *snapshot; }
 };
 
 // For binding what is stored in an object: while it lives, names are those of its schema, and rights its owner's.

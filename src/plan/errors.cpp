@@ -43,4 +43,8 @@ SqlError number_out_of_range(const SqlType& type) {
 
 SqlError several_rows() { return {{90150, "22000"}, "Single-row subquery returns more than one row."}; }
 
+SqlError duplicate_field_key(std::string_view key) {
+  return {{100103, "22000"}, fmt::format("Duplicate field key '{}'", abbreviate(key))};
+}
+
 }  // namespace tarn::errors

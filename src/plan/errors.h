@@ -18,5 +18,6 @@ SqlError not_constant(std::string_view what);
 SqlError misplaced(std::string_view what, std::string_view place);
 SqlError number_out_of_range(const SqlType& type);
 SqlError several_rows();
+SqlError duplicate_field_key(std::string_view key);
 
 }  // namespace tarn::errors

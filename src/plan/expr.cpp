@@ -69,6 +69,28 @@ bool any_node(const Expr& expr, const std::function<bool(const Expr&)>& test) {
   return test(expr) || std::ranges::any_of(expr.args, [&](const ExprPtr& arg) { return any_node(*arg, test); });
 }
 
+bool has_subquery(const ExprPtr& expr) {
+  return expr->as<Subquery>() != nullptr || (expr->has_column && std::ranges::any_of(expr->args, has_subquery));
+}
+
+bool is_volatile(const ExprPtr& expr) {
+  return any_node(*expr, [](const Expr& node) {
+    const auto* call = node.as<KernelCall>();
+    return call != nullptr && call->kernel->is_volatile;
+  });
+}
+
+std::size_t position_among(const Exprs& exprs, const Expr& expr) {
+  const auto found = std::ranges::find_if(exprs, [&](const ExprPtr& other) { return same(*other, expr); });
+  return static_cast<std::size_t>(found - exprs.begin());
+}
+
+std::size_t place_among(Exprs& exprs, const ExprPtr& expr) {
+  const std::size_t position = position_among(exprs, *expr);
+  if (position == exprs.size()) exprs.push_back(expr);
+  return position;
+}
+
 ExprPtr constant(const SqlType& type, Value value) { return make_expr(type, Constant{std::move(value)}); }
 ExprPtr null_of(const SqlType& type) { return constant(type, {}); }
 ExprPtr boolean_constant(bool value) { return constant(SqlType::boolean(), Value::of_bool(value)); }
@@ -77,6 +99,8 @@ ExprPtr number_constant(Decimal value) {
   const int precision = std::min(std::max(count_digits(value.unscaled), value.scale + 1), SqlType::kMaxPrecision);
   return constant(SqlType::number(precision, value.scale), Value::of_integer(value.unscaled));
 }
+
+ExprPtr integer_constant(Int128 value) { return constant(SqlType::number(18, 0), Value::of_integer(value)); }
 
 ExprPtr text_constant(std::string_view text) {
   const auto length = static_cast<std::uint32_t>(std::max<std::size_t>(count_characters(text), 1));

@@ -169,12 +169,20 @@ ExprPtr make_expr(const SqlType& type, Expr::Op op, Exprs args = {});
 bool same(const Expr& left, const Expr& right);
 // It does not look into subqueries.
 bool any_node(const Expr& expr, const std::function<bool(const Expr&)>& test);
+bool has_subquery(const ExprPtr& expr);
+bool is_volatile(const ExprPtr& expr);
+// Of the first that is the same, or else the size of `exprs`.
+std::size_t position_among(const Exprs& exprs, const Expr& expr);
+// Likewise, but it adds one that is not there.
+std::size_t place_among(Exprs& exprs, const ExprPtr& expr);
 
 ExprPtr constant(const SqlType& type, Value value);
 ExprPtr null_of(const SqlType& type);
 ExprPtr boolean_constant(bool value);
 // With the smallest type that holds it, as a literal has.
 ExprPtr number_constant(Decimal value);
+// A NUMBER(18,0), whatever its value.
+ExprPtr integer_constant(Int128 value);
 ExprPtr text_constant(std::string_view text);
 // Null unless the expression is a constant.
 const Value* constant_value(const Expr& expr);

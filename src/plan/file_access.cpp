@@ -36,6 +36,12 @@ ast::StageRef stage_ref_in(const std::string& url) {
   }
 }
 
+void require_within_stage(std::string_view path) {
+  if (!fmt::format("/{}/", path).contains("/../")) return;
+  throw SqlError(errors::kInvalidArgument,
+                 fmt::format("The path of a staged file may not have a '..' part: '{}'.", abbreviate(path)));
+}
+
 std::optional<OpenFile> open_staged_file(const StageAccess& stage, const std::string& key) {
   constexpr int kMostTries = 3;
   for (int tries = 1;; ++tries) {
@@ -55,10 +61,7 @@ FilePermit FileFinder::permit(const std::string& url, std::optional<ObjectId> us
     return redeem_token(TokenUse::Scoped, *token, environment_.principal.person(), environment_.catalog,
                         environment_.now_nanos);
   const ast::StageRef reference = stage_ref_in(url);
-  if (fmt::format("/{}/", reference.path).contains("/../")) {
-    throw SqlError(errors::kInvalidArgument, fmt::format("The path of a staged file may not have a '..' part: '{}'.",
-                                                         abbreviate(reference.path)));
-  }
+  require_within_stage(reference.path);
   if (user && reference.kind == ast::StageRef::Kind::User) {
     if (!environment_.snapshot->get(*user)) throw errors::does_not_exist("Stage", "@~");
     return {StageAccess::unchecked(*user, *environment_.snapshot, environment_.catalog.stores()), reference.path};

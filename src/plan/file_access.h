@@ -10,6 +10,8 @@ namespace tarn::plan {
 
 // '@stage/path', or a directory table's FILE_URL. Throws SqlError.
 ast::StageRef stage_ref_in(const std::string& url);
+// Throws SqlError if the path has a '..' part.
+void require_within_stage(std::string_view path);
 // Empty if there is no such file.
 std::optional<OpenFile> open_staged_file(const StageAccess& stage, const std::string& key);
 

@@ -39,6 +39,11 @@ iceberg::Table open_iceberg_table(const CatalogObject& table, const Environment&
   return environment.catalog.iceberg().open(*table.iceberg(), *environment.snapshot, environment.activity);
 }
 
+std::shared_ptr<const ObjectStore> delta_store_of(const CatalogObject& table, const Environment& environment) {
+  require_storage_rights(table, environment.snapshot);
+  return environment.catalog.iceberg().volume_files(table.iceberg()->volume, *environment.snapshot).store();
+}
+
 std::shared_ptr<const iceberg::Scan> current_scan(const CatalogObject& table, const Environment& environment,
                                                   bool numbers_files) {
   iceberg::Table opened = open_iceberg_table(table, environment);

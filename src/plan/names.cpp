@@ -144,6 +144,14 @@ ObjectPtr Names::require(ObjectKind kind, const ObjectName& name) const {
   return object;
 }
 
+ObjectPtr Names::require_spelled(ObjectKind kind, std::string_view name) const {
+  try {
+    return require(kind, parse_object_name(name));
+  } catch (const SqlError& error) {
+    throw SqlError(error.kind(), error.what());
+  }
+}
+
 ObjectPtr Names::require_relation(const ObjectName& name) const {
   const ObjectId parent = parent_of(ObjectKind::Table, name);
   ObjectPtr object = child(parent, ObjectKind::Table, name.last());

@@ -18,6 +18,8 @@ class Names {
   ObjectPtr find(ObjectKind kind, const ObjectName& name) const;
   // Throws SqlError if it is missing, or is of another kind. Table and Integration stand for all of their kinds.
   ObjectPtr require(ObjectKind kind, const ObjectName& name) const;
+  // The same for a name in a string, whose errors have no position in the statement.
+  ObjectPtr require_spelled(ObjectKind kind, std::string_view name) const;
   // A table or view for a query, which also looks in the schema PUBLIC.
   ObjectPtr require_relation(const ObjectName& name) const;
   ObjectPtr current(ObjectKind kind) const;

@@ -163,12 +163,8 @@ void SplitView::split(const CatalogObject& view, Binder& binder) {
 
 // Returns the column that holds it.
 ExprPtr SplitView::store(Binder& binder, const ExprPtr& expr) {
-  const auto known = std::ranges::find_if(first_.outputs, [&](const ExprPtr& other) { return same(*other, *expr); });
-  const auto position = static_cast<std::size_t>(known - first_.outputs.begin());
-  if (position == first_.outputs.size()) {
-    first_.outputs.push_back(expr);
-    stored_ids_.push_back(id_of(binder.new_column({}, expr->type)));
-  }
+  const std::size_t position = place_among(first_.outputs, expr);
+  if (position == stored_ids_.size()) stored_ids_.push_back(id_of(binder.new_column({}, expr->type)));
   return column_ref(stored_ids_[position], expr->type);
 }
 
@@ -195,6 +191,11 @@ ExprPtr SplitView::merged(Binder& binder, const ExprPtr& aggregate) {
   ExprPtr total = total_of(whole.function, type);
   if (whole.function != "count") return total;
   return native(type, "coalesce({0}, {1})", {total, constant(type, Value::of_integer(0))});
+}
+
+bool SplitView::is_behind(const CatalogObject& view, const CatalogSnapshot& snapshot) const {
+  const ViewContents* stored = view.as<ViewDefinition>().materialized->find(digest_);
+  return stored == nullptr || stored->version < snapshot.registry_version(table_).last_change;
 }
 
 std::vector<ColumnInfo> SplitView::stored_columns() const {

@@ -20,6 +20,8 @@ class SplitView {
   const std::string& digest() const { return digest_; }
   const std::vector<OutputColumn>& columns() const { return query_->columns; }
   const QueryPtr& unsplit() const { return query_; }
+  // Whether the view has stored no rows for this way of reading, or its table has changed since.
+  bool is_behind(const CatalogObject& view, const CatalogSnapshot& snapshot) const;
 
   // The stored columns. The first is the file's key with `file_name_prefix` in front.
   std::vector<ColumnInfo> stored_columns() const;

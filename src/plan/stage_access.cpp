@@ -37,10 +37,14 @@ void require_integration_use(const CatalogObject& stage, const Rights& rights, c
     rights.require(Privilege::Usage, *integration);
 }
 
+void require_right_to_use(const CatalogObject& stage, StageUse use, const Environment& environment) {
+  require_stage_use(stage, use, environment.principal.user, *environment.rights);
+  require_integration_use(stage, *environment.rights, environment.snapshot);
+}
+
 StageAccess StageAccess::of(const ast::StageRef& reference, StageUse use, const Environment& environment) {
   using Kind = ast::StageRef::Kind;
   try {
-    const ObjectId user = environment.principal.user;
     if (reference.kind == Kind::User && environment.rights != environment.session_rights)
       throw SqlError({3001, "42501"}, "The user's stage is out of reach in a view or a function.");
     const ObjectPtr stage =
@@ -48,8 +52,7 @@ StageAccess StageAccess::of(const ast::StageRef& reference, StageUse use, const 
             ? environment.snapshot->get(own_user(environment.principal, "The user's stage"))
             : Names(environment)
                   .require(reference.kind == Kind::Named ? ObjectKind::Stage : ObjectKind::Table, reference.name);
-    require_stage_use(*stage, use, user, *environment.rights);
-    require_integration_use(*stage, *environment.rights, environment.snapshot);
+    require_right_to_use(*stage, use, environment);
     return unchecked(stage, *environment.snapshot, environment.catalog.stores());
   } catch (const SqlError& error) {
     throw error.at(reference.span);

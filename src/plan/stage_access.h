@@ -18,6 +18,8 @@ enum class StageUse : std::uint8_t {
 void require_stage_use(const CatalogObject& stage, StageUse use, ObjectId user, const Rights& rights);
 // Throws SqlError unless the roles, or the stage's owner, have USAGE on its storage integration.
 void require_integration_use(const CatalogObject& stage, const Rights& rights, const SnapshotPtr& snapshot);
+// Both of those, with the statement's user and rights.
+void require_right_to_use(const CatalogObject& stage, StageUse use, const Environment& environment);
 
 class StageAccess {
  public:

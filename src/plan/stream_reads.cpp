@@ -10,8 +10,7 @@ namespace tarn::plan {
 
 void require_right_to_follow(const CatalogObject& source, const Environment& environment) {
   if (source.kind() != ObjectKind::Stage) return environment.rights->require(Privilege::Select, source);
-  require_stage_use(source, StageUse::Read, environment.principal.user, *environment.rights);
-  require_integration_use(source, *environment.rights, environment.snapshot);
+  require_right_to_use(source, StageUse::Read, environment);
 }
 
 StreamRead read_of(const ObjectPtr& stream, const Environment& environment) {
@@ -24,7 +23,7 @@ StreamRead read_of(const ObjectPtr& stream, const Environment& environment) {
   if (source->iceberg() != nullptr ? source->iceberg()->auto_refresh : auto_refresh_of(*source) == true)
     environment.auto_refreshed->insert(source->id);
 
-  const CatalogSnapshot& then = environment.began_at ? *environment.began_at : *environment.snapshot;
+  const CatalogSnapshot& then = environment.first_snapshot();
   const ObjectPtr earlier = then.get(stream->id);
   const auto place = [](const StreamDefinition& of) { return std::pair(of.offset, of.shows_initial_rows); };
   // Another session has been at it since this transaction began, so its offset may lie beyond what this one can see.

@@ -14,6 +14,11 @@ ObjectPtr warehouse_of(const TaskDefinition& task, const CatalogSnapshot& snapsh
   return snapshot.find(kAccountId, ObjectKind::Warehouse, parse_object_name(task_option(task, "WAREHOUSE")).last(), {});
 }
 
+bool runs_only_by_hand(const CatalogObject& task, const CatalogSnapshot& snapshot) {
+  const auto& definition = task.as<TaskDefinition>();
+  return is_root(task, snapshot) && !definition.options.contains("SCHEDULE") && definition.condition.empty();
+}
+
 void require_right_to_run(const CatalogObject& task, const SnapshotPtr& snapshot) {
   const Rights owner = Rights::of_role(*task.owner, snapshot);
   const auto require = [&](Privilege privilege) {
@@ -44,7 +49,7 @@ void resume_task(const ObjectPtr& task, CatalogTransaction& transaction, const E
   if (definition.is_resumed) return;
   require_right_to_run(*task, environment.snapshot);
   require_suspended_graph(task, snapshot);
-  if (is_root(*task, snapshot) && !definition.options.contains("SCHEDULE") && definition.condition.empty()) {
+  if (runs_only_by_hand(*task, snapshot)) {
     throw SqlError({91453, "55000"},
                    fmt::format("Task {} should have a SCHEDULE, AFTER, FINALIZE or WHEN to be resumed.",
                                snapshot.full_name(*task).sql()));

@@ -22,6 +22,8 @@ struct TaskContext {
 
 // Null if it has none, or that is gone.
 ObjectPtr warehouse_of(const TaskDefinition& task, const CatalogSnapshot& snapshot);
+// A root with neither a schedule nor a condition.
+bool runs_only_by_hand(const CatalogObject& task, const CatalogSnapshot& snapshot);
 // Throws SqlError unless its owner may run tasks.
 void require_right_to_run(const CatalogObject& task, const SnapshotPtr& snapshot);
 // Throws SqlError while the root of its graph, which may be the task itself, is resumed.

@@ -9,6 +9,16 @@ NamedColumn Binder::new_column(const Identifier& name, const SqlType& type) {
   return {name, column_ref(static_cast<ColumnId>(column_names.size() - 1), type)};
 }
 
+std::vector<NamedColumn> Binder::new_columns(const std::vector<OutputColumn>& outputs, std::vector<ColumnId>& ids) {
+  std::vector<NamedColumn> columns;
+  for (const OutputColumn& output : outputs) {
+    columns.push_back(new_column(output.name, output.type));
+    columns.back().alias = output.alias;
+    ids.push_back(id_of(columns.back()));
+  }
+  return columns;
+}
+
 QueryPtr bind_query(const ast::Query& query, const Environment& environment) {
   Binder binder(environment);
   return bind(binder, query, nullptr);

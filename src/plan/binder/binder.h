@@ -24,11 +24,15 @@ struct Binder {
   const Settings& settings() const { return *environment.settings; }
   // A reference to a new column.
   NamedColumn new_column(const Identifier& name, const SqlType& type);
+  // The id that the next one gets.
+  ColumnId next_column() const { return static_cast<ColumnId>(column_names.size()); }
+  // One for each of a query's; their ids are added to `ids`.
+  std::vector<NamedColumn> new_columns(const std::vector<OutputColumn>& outputs, std::vector<ColumnId>& ids);
 
   Environment environment;                      // its location changes inside a view
   std::vector<Identifier> column_names;         // by ColumnId
   std::list<CommonTableBinding> common_tables;  // those in sight, innermost first
-  std::vector<ObjectId> open_views;
+  std::vector<ObjectId> open_views;             // and functions, whose text is being bound
   std::uint32_t next_serial = 1;
   std::size_t lambda_parameters = 0;  // in sight
   // For materialized views: the last function whose result depends on more than its arguments and the settings, and
@@ -59,6 +63,8 @@ SortOrder sort_order_of(const ast::OrderItem& item);
 ExprPtr bind_call(Binder& binder, const ast::Call& call, const Scope& scope);
 BoundWindow bind_window(Binder& binder, const ast::Window& written, const Scope& scope);
 ExprPtr call_function(Binder& binder, const std::string& name, Exprs args);
+// COUNT(*), with nothing that narrows the star.
+bool is_count_of_rows(const ast::Call& call);
 
 // lambdas.cpp
 // Adds two arguments after `args`, whose first is an array: the lambda's parameter, and its body.
@@ -123,6 +129,9 @@ Sources bind_table_at(Binder& binder, const CatalogObject& object, const ast::Na
 // stored_tables.cpp
 // Its row id is a hidden column with an empty name.
 Sources bind_stored_table(Binder& binder, const CatalogObject& table);
+
+// sequences.cpp
+ExprPtr next_value(Binder& binder, const CatalogObject& sequence);
 // Null unless `name` is <sequence>.NEXTVAL.
 ExprPtr bind_next_value(Binder& binder, const ObjectName& name);
 

@@ -48,12 +48,6 @@ std::string stage_ref_text(const ast::StageRef& stage) {
                      stage.path);
 }
 
-bool is_count_of_rows(const ast::Call& call) {
-  const auto* star = call.arguments.size() == 1 ? std::get_if<ast::Star>(&call.arguments[0].value->node) : nullptr;
-  return star != nullptr && call.name.last().text() == "COUNT" && !call.distinct && star->qualifier.empty() &&
-         !star->ilike && star->exclude.empty();
-}
-
 Exprs bind_arguments(Binder& binder, const Function& function, const ast::Call& call, const Scope& scope) {
   if (is_count_of_rows(call)) return {boolean_constant(true)};
   Exprs args;
@@ -144,6 +138,12 @@ FunctionCall start_call(Binder& binder, const Function& function, const std::str
 }
 
 }  // namespace
+
+bool is_count_of_rows(const ast::Call& call) {
+  const auto* star = call.arguments.size() == 1 ? std::get_if<ast::Star>(&call.arguments[0].value->node) : nullptr;
+  return star != nullptr && call.name.last().text() == "COUNT" && !call.distinct && star->qualifier.empty() &&
+         !star->ilike && star->exclude.empty();
+}
 
 BoundWindow bind_window(Binder& binder, const ast::Window& written, const Scope& scope) {
   BoundWindow window;

@@ -62,10 +62,9 @@ class Splitter {
 
  private:
   ExprPtr from_first(const ExprPtr& expr) {
-    const auto found = std::ranges::find_if(values_, [&](const ExprPtr& value) { return same(*value, *expr); });
-    if (found != values_.end()) return columns_[found - values_.begin()].expr;
-    values_.push_back(expr);
-    return columns_.emplace_back(binder_.new_column({}, expr->type)).expr;
+    const std::size_t position = place_among(values_, expr);
+    if (position == columns_.size()) columns_.push_back(binder_.new_column({}, expr->type));
+    return columns_[position].expr;
   }
 
   Binder& binder_;

@@ -239,7 +239,7 @@ void check_external_column(const ast::Expr& expression, const ExternalColumn& co
   Binder binder(environment);
   const Sources record = Sources::of(nullptr, ScanBuilder(binder).record_of(table));
   const ExprPtr expr = bind_column(binder, expression, column, record);
-  if (any_node(*expr, [](const Expr& node) { return node.as<Subquery>() != nullptr; })) {
+  if (has_subquery(expr)) {
     throw errors::misplaced("subquery", "a column's expression").at(expression.span);
   }
   if (!column.partition_index || (table.delta && !binder.settings().strict)) return;
@@ -269,7 +269,7 @@ QueryPtr bind_partition_values(const ExternalTableDefinition& table, RowSourcePt
   }
   if (table.user_specified_partitions) values.push_back(names.columns[1].expr);
   ExprPtr stored = array_of(std::move(values), binder.settings());
-  if (on_failure == OnFailure::Null) stored = make_expr(SqlType::array(), Try{}, {stored});
+  if (on_failure == OnFailure::Null) stored = attempt(stored);
   return std::make_shared<Query>(select_of(names.relation, {{{}, stored}}));
 }
 

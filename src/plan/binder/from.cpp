@@ -5,6 +5,7 @@
 
 #include "base/overloaded.h"
 #include "plan/binder/materialized_views.h"
+#include "plan/binder/stored_text.h"
 #include "plan/binder/table_clauses.h"
 #include "plan/errors.h"
 #include "plan/information_schema/views.h"
@@ -13,8 +14,6 @@
 
 namespace tarn::plan {
 namespace {
-
-constexpr std::size_t kMaxViewDepth = 100;
 
 Sources named(Sources sources, ObjectName name) {
   sources.tables[0].name = std::move(name);
@@ -28,12 +27,7 @@ Sources read_common_table(Binder& binder, CommonTableBinding& binding) {
   }
   binding.is_read = true;
   CommonTableRelation relation{binding.id};
-  ScopeTable table{{{binding.name}}};
-  for (const OutputColumn& column : binding.columns) {
-    table.columns.push_back(binder.new_column(column.name, column.type));
-    table.columns.back().alias = column.alias;
-    relation.columns.push_back(id_of(table.columns.back()));
-  }
+  ScopeTable table{{{binding.name}}, binder.new_columns(binding.columns, relation.columns)};
   return Sources::of(std::make_shared<Relation>(std::move(relation)), std::move(table));
 }
 
@@ -142,28 +136,10 @@ Sources read_rows(Binder& binder, RowSourcePtr rows) {
 }
 
 QueryPtr bind_view(Binder& binder, const CatalogObject& view) {
-  if (std::ranges::contains(binder.open_views, view.id)) {
-    throw SqlError(errors::kInvalidQuery, fmt::format("View '{}' refers to itself.", view.name.sql()));
-  }
-  if (binder.open_views.size() >= kMaxViewDepth) {
-    throw SqlError(errors::kLimitExceeded, fmt::format("Views are nested too deeply: the limit is {}.", kMaxViewDepth));
-  }
-  const bool is_guarded = hides_its_text(view, *binder.environment.session_rights);
-  const Inside within(binder.environment, view);
-  auto common_tables = std::exchange(binder.common_tables, {});
-  binder.open_views.push_back(view.id);
-  QueryPtr query;
-  try {
-    query = view.kind() == ObjectKind::View ? bind_view_query(binder, view) : read_materialized_view(binder, view);
-  } catch (const SqlError& error) {
-    // Its position is in the view's text, not the statement's.
-    throw SqlError(error.kind(),
-                   fmt::format("In view '{}': {}", view.name.sql(),
-                               is_guarded ? "it is secure, and cannot be used. Its owner can see why." : error.what()));
-  }
-  binder.open_views.pop_back();
-  binder.common_tables = std::move(common_tables);
-  return is_guarded ? behind_fence(binder, query) : query;
+  const QueryPtr query = in_text_of(binder, view, [&] {
+    return view.kind() == ObjectKind::View ? bind_view_query(binder, view) : read_materialized_view(binder, view);
+  });
+  return hides_its_text(view, *binder.environment.session_rights) ? behind_fence(binder, query) : query;
 }
 
 }  // namespace tarn::plan

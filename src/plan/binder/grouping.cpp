@@ -13,17 +13,6 @@ namespace {
 using Set = std::vector<std::size_t>;
 constexpr std::size_t kMaxGroupingSets = 4096;
 
-std::size_t position_among(const Exprs& groups, const Expr& expr) {
-  const auto found = std::ranges::find_if(groups, [&](const ExprPtr& group) { return same(*group, expr); });
-  return static_cast<std::size_t>(found - groups.begin());
-}
-
-std::size_t add_group(Exprs& groups, const ExprPtr& expr) {
-  const std::size_t position = position_among(groups, *expr);
-  if (position == groups.size()) groups.push_back(expr);
-  return position;
-}
-
 ExprPtr bind_group(Binder& binder, const ast::Expr& written, const Scope& scope, Exprs& outputs) {
   const std::optional<std::size_t> ordinal = ordinal_in(written, outputs.size(), "GROUP BY");
   ExprPtr expr = ordinal ? outputs[*ordinal] : bind(binder, written, scope);
@@ -122,7 +111,7 @@ class GroupMatcher {
 void bind_groups(Binder& binder, const ast::Select& select, const Scope& scope, Select& bound) {
   if (select.group_by_all) {
     for (const ExprPtr& output : bound.outputs) {
-      if (output->has_column && !output->has_aggregate && !output->has_window) add_group(bound.groups, output);
+      if (output->has_column && !output->has_aggregate && !output->has_window) place_among(bound.groups, output);
     }
   }
   std::vector<Set> sets = {{}};
@@ -131,7 +120,7 @@ void bind_groups(Binder& binder, const ast::Select& select, const Scope& scope, 
     for (const ast::Exprs& written : grouping.sets) {
       Set& part = parts.emplace_back();
       for (const ast::ExprPtr& expr : written) {
-        part.push_back(add_group(bound.groups, bind_group(binder, *expr, scope, bound.outputs)));
+        part.push_back(place_among(bound.groups, bind_group(binder, *expr, scope, bound.outputs)));
       }
     }
     sets = cross(sets, expand(grouping.kind, parts));

@@ -122,10 +122,8 @@ Sources scan_delta_files(Binder& binder, const CatalogObject& table, const delta
                          FileSetPtr files) {
   const Environment& environment = binder.environment;
   const IcebergLink& link = *table.iceberg();
-  require_storage_rights(table, environment.snapshot);
   FileScan scan{environment.snapshot->full_name(table).sql(),
-                {environment.catalog.iceberg().volume_files(link.volume, *environment.snapshot).store(),
-                 FileFormat({FileType::Parquet}), binder.settings()},
+                {delta_store_of(table, environment), FileFormat({FileType::Parquet}), binder.settings()},
                 std::move(files)};
   scan.source.settings.strict = false;
   scan.source.format.use_vectorized_scanner = true;

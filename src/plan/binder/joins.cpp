@@ -21,13 +21,12 @@ struct Side {
   ColumnId end = 0;
 
   bool is_read_by(const Expr& expr) const {
-    const auto* column = expr.as<ColumnRef>();
-    return (column != nullptr && column->id >= first && column->id < end) ||
-           std::ranges::any_of(expr.args, [&](const ExprPtr& arg) { return is_read_by(*arg); });
+    return any_node(expr, [&](const Expr& node) {
+      const auto* column = node.as<ColumnRef>();
+      return column != nullptr && column->id >= first && column->id < end;
+    });
   }
 };
-
-ColumnId next_column(const Binder& binder) { return static_cast<ColumnId>(binder.column_names.size()); }
 
 std::vector<Identifier> shared_names(const ast::Join& join, const Sources& left, const Sources& right) {
   if (!join.natural) return join.using_columns;
@@ -159,9 +158,9 @@ ExprPtr bind_match_condition(Binder& binder, const ast::Expr& written, const Sco
 
 Sources bind_join(Binder& binder, const ast::Join& join, const Scope* outer) {
   if (const std::optional<ast::Join> other = regrouped(join)) return bind_join(binder, *other, outer);
-  const ColumnId first = next_column(binder);
+  const ColumnId first = binder.next_column();
   const Sources left = bind(binder, *join.left, outer);
-  const Side left_side{first, next_column(binder)};
+  const Side left_side{first, binder.next_column()};
   const Scope beside{&left, outer};
   const Scope* seen = is_lateral(*join.right) && !join.match_condition ? &beside : outer;
 
@@ -183,7 +182,7 @@ Sources bind_join(Binder& binder, const ast::Join& join, const Scope* outer) {
   }
   const Sources right =
       expansion ? aliased(expand(binder, *expansion, nullptr), *join.right) : bind(binder, *join.right, seen);
-  const Side right_side{left_side.end, next_column(binder)};
+  const Side right_side{left_side.end, binder.next_column()};
   Sources joined = side_by_side(join, left, right);
 
   JoinRelation relation{.left = left.relation, .right = right.relation};

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "plan/binder/binder.h"
 #include "plan/coercion.h"
@@ -7,14 +6,6 @@
 #include "plan/structured.h"
 
 namespace tarn::plan {
-namespace {
-
-bool has_subquery(const Expr& expr) {
-  return expr.as<Subquery>() != nullptr ||
-         (expr.has_column && std::ranges::any_of(expr.args, [](const ExprPtr& arg) { return has_subquery(*arg); }));
-}
-
-}  // namespace
 
 void bind_lambda(Binder& binder, const ast::Expr& written, const Scope& scope, Exprs& args) {
   const auto* lambda = std::get_if<ast::Lambda>(&written.node);
@@ -33,7 +24,7 @@ void bind_lambda(Binder& binder, const ast::Expr& written, const Scope& scope, E
   ++binder.lambda_parameters;
   const ExprPtr body = bind_plain(binder, *lambda->body, {.sources = &sources, .outer = &scope}, "a lambda");
   --binder.lambda_parameters;
-  if (has_subquery(*body)) throw errors::misplaced("subquery", "a lambda").at(written.span);
+  if (has_subquery(body)) throw errors::misplaced("subquery", "a lambda").at(written.span);
   args.insert(args.end(), {parameter, body});
 }
 

@@ -16,8 +16,6 @@ using Match = LoadRequest::Match;
 
 constexpr SqlType kNumber = SqlType::number(18, 0);
 
-ExprPtr number(std::uint64_t value) { return constant(kNumber, Value::of_integer(value)); }
-
 // Each file's position travels as its partition value.
 FileList numbered(const std::vector<ObjectInfo>& files) {
   FileList list;
@@ -152,14 +150,15 @@ class LoadBinder {
     if (column.type.is_semi_structured() && value->type.is(TypeId::Text))
       value = call_function(binder_, "PARSE_JSON", {value});
     if (request_.truncates_text && column.type.is(TypeId::Text)) {
-      value = call_function(binder_, "LEFT", {to_text(value, binder_.settings()), number(column.type.length)});
+      value =
+          call_function(binder_, "LEFT", {to_text(value, binder_.settings()), integer_constant(column.type.length)});
     }
     return assignable(value, column, binder_.settings());
   }
 
   // NULL where the value fails, which `first_bad` then tells from a real NULL.
   static ExprPtr guarded(const ExprPtr& value, std::size_t column, Exprs& first_bad, Exprs& reasons) {
-    first_bad.insert(first_bad.end(), {fails(value), number(column)});
+    first_bad.insert(first_bad.end(), {fails(value), integer_constant(column)});
     reasons.insert(reasons.end(), {fails(value), failure_of(value)});
     return attempt(value);
   }

@@ -10,8 +10,7 @@ QueryPtr read_materialized_view(Binder& binder, const CatalogObject& view) {
   const ViewContents* contents = view.as<ViewDefinition>().materialized->find(split.digest());
   // What this statement has refreshed will do, even if more files have come since.
   const bool was_refreshed = (*environment.materialized_views)[view.id];
-  const std::int64_t last_change = environment.snapshot->registry_version(split.table()).last_change;
-  if (contents == nullptr || (!was_refreshed && contents->version < last_change)) return split.unsplit();
+  if (contents == nullptr || (!was_refreshed && split.is_behind(view, *environment.snapshot))) return split.unsplit();
 
   const std::string storage = contents->storage_name(view.id);
   const std::vector<ColumnInfo> columns = split.stored_columns();

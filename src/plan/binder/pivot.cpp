@@ -33,15 +33,12 @@ const ast::Call& aggregate_call(const ast::Expr& written) {
 }
 
 ExprPtr bind_measure(Binder& binder, const ast::Call& call, const Scope& scope) {
-  const ast::Expr& argument = *call.arguments[0].value;
-  const auto* star = std::get_if<ast::Star>(&argument.node);
-  const bool counts_rows =
-      star != nullptr && star->qualifier.empty() && !star->ilike && star->exclude.empty() && call.name.sql() == "COUNT";
-  return counts_rows ? boolean_constant(true) : bind_plain(binder, argument, scope, "the aggregate of PIVOT");
+  if (is_count_of_rows(call)) return boolean_constant(true);
+  return bind_plain(binder, *call.arguments[0].value, scope, "the aggregate of PIVOT");
 }
 
 bool reads(const Expr& expr, const Expr& column) {
-  return same(expr, column) || std::ranges::any_of(expr.args, [&](const ExprPtr& arg) { return reads(*arg, column); });
+  return any_node(expr, [&](const Expr& node) { return same(node, column); });
 }
 
 ExprPtr evaluated(Binder& binder, const ExprPtr& expr) {
@@ -149,7 +146,7 @@ ExprPtr has_value(const ExprPtr& column, const ExprPtr& value, const Settings& s
 
 Sources bind_pivot(Binder& binder, const ast::Pivot& pivot, const Scope* outer) {
   const Settings& settings = binder.settings();
-  const auto first_column = static_cast<ColumnId>(binder.column_names.size());
+  const ColumnId first_column = binder.next_column();
   const bool is_any = pivot.values.empty() && !pivot.query;
   const Sources source = bind(binder, *pivot.table, is_any ? nullptr : outer);
   const ast::Call& call = aggregate_call(*pivot.aggregate.expr);

@@ -29,13 +29,6 @@ std::vector<ExprPtr*> carried_columns(Sources& left) {
   return carried;
 }
 
-std::size_t place_among(Exprs& exprs, const ExprPtr& expr) {
-  const auto place =
-      std::ranges::find_if(exprs, [&](const ExprPtr& other) { return same(*other, *expr); }) - exprs.begin();
-  if (place == std::ssize(exprs)) exprs.push_back(expr);
-  return static_cast<std::size_t>(place);
-}
-
 // A row for each partition: its rows as an ARRAY, and then its keys.
 QueryPtr partitions_of(Binder& binder, const PythonTableCall& call, const RelationPtr& left, const Exprs& keys,
                        const Exprs& carried) {
@@ -88,8 +81,8 @@ Sources apply_python_table(Binder& binder, const PythonTableCall& call, Sources&
     const Sources partitions = read_query(binder, partitions_of(binder, call, left.relation, keys, carried));
     Exprs unpacked;
     for (const ExprPtr& column : carried) {
-      const auto key = std::ranges::find_if(keys, [&](const ExprPtr& other) { return same(*other, *column); });
-      unpacked.push_back(key != keys.end() ? partitions.columns[key - keys.begin() + 1].expr
+      const std::size_t key = position_among(keys, *column);
+      unpacked.push_back(key < keys.size() ? partitions.columns[key + 1].expr
                                            : computed({}, cast(part(part(element.expr, 0), unpacked.size()),
                                                                concrete(column->type), settings))
                                                  .expr);

@@ -77,12 +77,7 @@ QueryPtr bind(Binder& binder, const ast::Query& query, const Scope* outer) {
 
 Sources read_query(Binder& binder, const QueryPtr& query) {
   QueryRelation relation{query};
-  ScopeTable table;
-  for (const OutputColumn& column : query->columns) {
-    table.columns.push_back(binder.new_column(column.name, column.type));
-    table.columns.back().alias = column.alias;
-    relation.columns.push_back(id_of(table.columns.back()));
-  }
+  ScopeTable table{.columns = binder.new_columns(query->columns, relation.columns)};
   return Sources::of(std::make_shared<Relation>(std::move(relation)), std::move(table));
 }
 

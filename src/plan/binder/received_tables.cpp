@@ -1,13 +1,10 @@
 // The tables of a database that was made from a share. Each statement asks the provider for their files.
-#include <algorithm>
 
-#include "base/text.h"
 #include "formats/delta/schema.h"
 #include "plan/binder/binder.h"
 #include "plan/coercion.h"
 #include "plan/operators.h"
 #include "plan/received_columns.h"
-#include "sql/parser.h"
 
 namespace tarn::plan {
 namespace {
@@ -36,27 +33,6 @@ ExprPtr as_received(Binder& binder, const ExprPtr& stored, const SqlType& sent_a
 }
 
 }  // namespace
-
-Identifier received_name(const std::string& name, const std::vector<std::string>& all_names) {
-  const Identifier folded = Identifier::unquoted(name);
-  const auto is_alike = [&](const std::string& other) { return equals_ignoring_case(other, name); };
-  return !folded.sql().starts_with('"') && std::ranges::count_if(all_names, is_alike) == 1 ? folded
-                                                                                           : Identifier::quoted(name);
-}
-
-std::vector<TableColumn> received_columns(const ReceivedTable& table) {
-  const delta::Schema schema(table.metadata);
-  const auto names = schema.fields | std::views::transform(&delta::Field::name) | std::ranges::to<std::vector>();
-  std::vector<TableColumn> columns;
-  for (const delta::Field& field : schema.fields) {
-    const std::string& sql_type = table.sql_types.at(columns.size());
-    columns.push_back({.name = sql_type.empty() ? received_name(field.name, names) : Identifier::quoted(field.name),
-                       .type = sql_type.empty() ? field.type : parse_type(sql_type).type,
-                       .comment = field.comment,
-                       .number = std::ssize(columns)});
-  }
-  return columns;
-}
 
 Sources bind_received_table(Binder& binder, const CatalogObject& table) {
   const ReceivedTable& received = ask_provider(table, binder.environment);

@@ -16,8 +16,7 @@ using Action = ast::MergeClause::Action;
 
 constexpr SqlType kNumber = SqlType::number(18, 0);
 
-ExprPtr number(std::size_t value) { return constant(kNumber, Value::of_integer(value)); }
-ExprPtr number(Action action) { return number(static_cast<std::size_t>(action)); }
+ExprPtr action_constant(Action action) { return integer_constant(static_cast<std::size_t>(action)); }
 ExprPtr is_null(const ExprPtr& value) { return logic(Logic::Op::IsNull, {value}); }
 ExprPtr is_not_null(const ExprPtr& value) { return logic(Logic::Op::Not, {is_null(value)}); }
 
@@ -62,7 +61,7 @@ class ChangeBinder {
     auto& select = std::get<Select>(query.body);
     select.where = is_not_null(clause_);
     if (merge_.source) {
-      const ExprPtr is_first = equal(over_row("row_number", ""), number(1));
+      const ExprPtr is_first = equal(over_row("row_number", ""), integer_constant(1));
       select.qualify = logic(Logic::Op::Or, {is_null(row_id_), is_first});
     }
     change.query = std::make_shared<Query>(std::move(query));
@@ -98,7 +97,7 @@ class ChangeBinder {
       const ExprPtr taken = condition(clause.condition, scope_of(clause));
       const ExprPtr applies = clause.action == Action::Insert ? is_null(row_id_) : is_not_null(row_id_);
       cases.push_back(case_of({applies, taken, boolean_constant(false)}));
-      cases.push_back(number(cases.size() / 2));
+      cases.push_back(integer_constant(cases.size() / 2));
     }
     cases.push_back(null_of(kNumber));
     return case_of(std::move(cases));
@@ -108,7 +107,7 @@ class ChangeBinder {
   ExprPtr by_clause(const Exprs& values) const {
     Exprs cases;
     for (std::size_t i = 0; i + 1 < values.size(); ++i)
-      cases.insert(cases.end(), {equal(clause_, number(i)), values[i]});
+      cases.insert(cases.end(), {equal(clause_, integer_constant(i)), values[i]});
     cases.push_back(values.back());
     return case_of(std::move(cases));
   }
@@ -144,9 +143,10 @@ class ChangeBinder {
   ExprPtr is_ambiguous(const ExprPtr& action) const {
     if (!merge_.source) return boolean_constant(false);
     const Settings& settings = binder_.settings();
-    const ExprPtr updates = over_row("count", "CASE WHEN {0} THEN 1 END", {equal(action, number(Action::Update))});
-    return logic(Logic::Op::And, {compare(Comparison::Greater, over_row("count", "*"), number(1), settings),
-                                  compare(Comparison::Greater, updates, number(0), settings)});
+    const ExprPtr updates =
+        over_row("count", "CASE WHEN {0} THEN 1 END", {equal(action, action_constant(Action::Update))});
+    return logic(Logic::Op::And, {compare(Comparison::Greater, over_row("count", "*"), integer_constant(1), settings),
+                                  compare(Comparison::Greater, updates, integer_constant(0), settings)});
   }
 
   std::vector<NamedColumn> outputs(std::vector<bool>& is_updated) {
@@ -154,7 +154,7 @@ class ChangeBinder {
     Exprs actions;
     std::vector<Exprs> values;
     for (const ast::MergeClause& clause : merge_.clauses) {
-      actions.push_back(number(clause.action));
+      actions.push_back(action_constant(clause.action));
       values.push_back(new_values(clause));
       for (std::size_t i = 0; clause.action == Action::Update && i < is_updated.size(); ++i) {
         if (values.back()[i] || table_->iceberg() != nullptr) is_updated[i] = true;  // its rows are written whole

@@ -127,7 +127,7 @@ std::vector<NamedColumn> expand_star(Binder& binder, const ast::Star& star, cons
 
 Query bind_select(Binder& binder, const ast::Select& select, const ast::Query& query, const Scope* outer) {
   const Settings& settings = binder.settings();
-  const auto first_column = static_cast<ColumnId>(binder.column_names.size());
+  const ColumnId first_column = binder.next_column();
   const Sources sources = select.from ? bind(binder, *select.from, outer) : Sources();
   std::vector<NamedColumn> aliases;
   const Scope scope{&sources, outer, &aliases};

@@ -60,14 +60,13 @@ QueryPtr conform(Binder& binder, const QueryPtr& query, const Columns& wanted, b
 // rows by their operand, and groups them.
 Query combine_by_grouping(Binder& binder, SetOperation::Op op, std::vector<QueryPtr> operands) {
   constexpr SqlType kNumber = SqlType::number(18, 0);
-  const auto number = [&](std::size_t value) { return constant(kNumber, Value::of_integer(value)); };
   for (std::size_t i = 0; i < operands.size(); ++i) {
     operands[i] = project(binder, operands[i], [&](std::vector<NamedColumn> columns) {
-      columns.push_back({{}, number(i)});
+      columns.push_back({{}, integer_constant(i)});
       return columns;
     });
   }
-  const auto first_column = static_cast<ColumnId>(binder.column_names.size());
+  const ColumnId first_column = binder.next_column();
   Sources all =
       read_query(binder, std::make_shared<Query>(combine(binder, SetOperation::Op::UnionAll, operands, false)));
   const ExprPtr origin = all.columns.back().expr;
@@ -78,10 +77,10 @@ Query combine_by_grouping(Binder& binder, SetOperation::Op op, std::vector<Query
   select.is_aggregate = true;
   if (op == SetOperation::Op::Intersect) {
     const ExprPtr origins = make_expr(kNumber, Aggregate{"count", "{0}", 1, true}, {origin});
-    select.having = compare(Comparison::Equal, origins, number(operands.size()), binder.settings());
+    select.having = compare(Comparison::Equal, origins, integer_constant(operands.size()), binder.settings());
   } else if (op == SetOperation::Op::Except) {
     const ExprPtr last = make_expr(kNumber, Aggregate{"max", "{0}", 1}, {origin});
-    select.having = compare(Comparison::Equal, last, number(0), binder.settings());
+    select.having = compare(Comparison::Equal, last, integer_constant(0), binder.settings());
   }
   apply_groups(binder, first_column, select);
   return query;

@@ -14,57 +14,6 @@
 #include "sql/parser.h"
 
 namespace tarn::plan {
-namespace {
-
-ExprPtr next_value(Binder& binder, const CatalogObject& sequence) {
-  const auto body = [definition = sequence.as<SequenceDefinition>(),
-                     counter = binder.environment.catalog.sequence_counter(sequence)](
-                        std::span<const ColumnView>, std::size_t rows, ColumnWriter& out) {
-    const Int128 drawn = counter->fetch_add(static_cast<std::int64_t>(rows));
-    for (std::size_t row = 0; row < rows; ++row) {
-      const Int128 value = definition.start + (drawn + row) * definition.step;
-      if (!fits_int64(value)) throw SqlError(errors::kNumberOutOfRange, "The sequence has run out of 64-bit values.");
-      out.set_integer(row, value);
-    }
-  };
-  return kernel_call(SqlType::number(), fmt::format("next value {}", binder.next_serial++),
-                     {.body = body, .is_volatile = true}, {});
-}
-
-// Gives `rows`, whose columns go to these positions, the table's other columns and its types.
-QueryPtr as_whole_rows(Binder& binder, const CatalogObject& table, const QueryPtr& rows,
-                       const std::vector<std::size_t>& positions) {
-  check_value_count(positions.size(), rows->columns.size());
-  return project(binder, rows, [&](const std::vector<NamedColumn>& given) {
-    std::vector<NamedColumn> whole;
-    for (const TableColumn& column : table.as<TableDefinition>().columns) {
-      const auto source = std::ranges::find(positions, whole.size());
-      whole.push_back({column.name, source == positions.end() ? bind_default(binder, table, column)
-                                                              : assignable(given[source - positions.begin()].expr,
-                                                                           column, binder.settings())});
-    }
-    return whole;
-  });
-}
-
-// Each value goes straight to its column's type, not first to a type that the rows have in common.
-QueryPtr bind_value_rows(Binder& binder, const CatalogObject& table, const std::vector<ast::Exprs>& rows,
-                         const std::vector<std::size_t>& positions) {
-  const std::vector<TableColumn>& columns = table.as<TableDefinition>().columns;
-  Values values;
-  for (const ast::Exprs& written : rows) {
-    check_value_count(positions.size(), written.size());
-    Exprs& row = values.rows.emplace_back();
-    for (std::size_t i = 0; i < written.size(); ++i)
-      row.push_back(bind_value(binder, table, columns[positions[i]], written[i], {}));
-  }
-  Query query{.body = std::move(values)};
-  for (const std::size_t position : positions)
-    query.columns.push_back({columns[position].name, columns[position].type});
-  return std::make_shared<Query>(std::move(query));
-}
-
-}  // namespace
 
 Sources bind_stored_table(Binder& binder, const CatalogObject& table) {
   if (table.iceberg() != nullptr) return bind_iceberg_table(binder, table);
@@ -80,15 +29,6 @@ Sources bind_stored_table(Binder& binder, const CatalogObject& table) {
   visible.columns.back().hidden = true;
   relation.row_id = id_of(visible.columns.back());
   return Sources::of(std::make_shared<Relation>(std::move(relation)), std::move(visible));
-}
-
-ExprPtr bind_next_value(Binder& binder, const ObjectName& name) {
-  if (name.parts.size() < 2 || name.last().text() != "NEXTVAL") return nullptr;
-  const ObjectName sequence_name{{name.parts.begin(), name.parts.end() - 1}};
-  const ObjectPtr sequence = Names(binder.environment).find(ObjectKind::Sequence, sequence_name);
-  if (!sequence) return nullptr;
-  binder.environment.rights->require(Privilege::Usage, *sequence);
-  return next_value(binder, *sequence);
 }
 
 ExprPtr assignable(const ExprPtr& value, const TableColumn& column, const Settings& settings) {
@@ -163,22 +103,6 @@ ObjectPtr writable_table(const ObjectName& name, SourceSpan span, const Environm
 
 ObjectPtr writable_table(const ast::TableRef& table, const Environment& environment) {
   return writable_table(std::get<ast::NamedTable>(table.node).name, table.span, environment);
-}
-
-QueryPtr bind_insert(const ast::Insert& insert, const Environment& environment) {
-  Binder binder(environment);
-  const ObjectPtr table = writable_table(*insert.table, environment);
-  environment.rights->require(Privilege::Insert, *table);
-  if (insert.overwrite) environment.rights->require(Privilege::Delete, *table);
-  const std::vector<std::size_t> positions = positions_of(*table, insert.columns);
-  const QueryPtr rows =
-      insert.query ? bind(binder, *insert.query, nullptr) : bind_value_rows(binder, *table, insert.rows, positions);
-  return as_whole_rows(binder, *table, rows, positions);
-}
-
-QueryPtr bind_rows_for(const CatalogObject& table, const ast::Query& query, const Environment& environment) {
-  Binder binder(environment);
-  return as_whole_rows(binder, table, bind(binder, query, nullptr), positions_of(table, {}));
 }
 
 QueryPtr bind_all_rows(const CatalogObject& table, const Environment& environment) {

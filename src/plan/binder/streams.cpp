@@ -61,8 +61,7 @@ class StreamBinder {
     KeyedRows rows = stored_rows(log);
     rows.sign = stored_column(log, change_log::kSign, kCounterType);
     const auto is_after = [&, version = stored_column(log, change_log::kVersion, kCounterType)](std::int64_t offset) {
-      const ExprPtr is_later =
-          compare(Comparison::Greater, version, constant(kCounterType, Value::of_integer(offset)), binder_.settings());
+      const ExprPtr is_later = compare(Comparison::Greater, version, integer_constant(offset), binder_.settings());
       return logic(Logic::Op::Or, {logic(Logic::Op::IsNull, {version}), is_later});
     };
     Exprs conditions = {is_after(from_)};
@@ -160,8 +159,7 @@ class StreamBinder {
 
   KeyedRows of_delta_files() {
     const IcebergLink& link = *source_.iceberg();
-    require_storage_rights(source_, environment_.snapshot);
-    const auto store = environment_.catalog.iceberg().volume_files(link.volume, *environment_.snapshot).store();
+    const auto store = delta_store_of(source_, environment_);
     const Sources rows = scan_delta_files(binder_, source_, link.delta.metadata, delta_additions(store, link.folder));
     return {rows.relation,
             {rows.columns.begin(), rows.columns.end() - 2},

@@ -166,8 +166,7 @@ RowSourcePtr validate_external_table(const Arguments& arguments) {
   // It shows values from files that the table's readers may not see.
   if (!environment.rights->owns(*table)) {
     const ObjectPtr stage = environment.snapshot->get(table->as<ExternalTableDefinition>().stage);
-    require_stage_use(*stage, StageUse::Read, environment.principal.user, *environment.rights);
-    require_integration_use(*stage, *environment.rights, environment.snapshot);
+    require_right_to_use(*stage, StageUse::Read, environment);
   }
   const auto validation = std::make_shared<TableValidation>(environment, table);
   validation->run(arguments.text("PATH").value_or(""));

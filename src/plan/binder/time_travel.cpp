@@ -135,9 +135,8 @@ Sources bind_iceberg_table_at(Binder& binder, const CatalogObject& object, const
   const IcebergLink& link = *object.iceberg();
   if (link.auto_refresh) environment.auto_refreshed->insert(object.id);
   if (link.source == IcebergLink::Source::Delta) {
-    require_storage_rights(object, environment.snapshot);
-    const DeltaTable log(environment.catalog.iceberg().volume_files(link.volume, *environment.snapshot).store(),
-                         link.folder, false, environment.connection, environment.activity);
+    const DeltaTable log(delta_store_of(object, environment), link.folder, false, environment.connection,
+                         environment.activity);
     DeltaVersion version = version_at(binder, log, named);
     return scan_delta_files(binder, object, version.state.metadata,
                             std::make_shared<FileSet>(std::move(version.files)));

@@ -12,6 +12,7 @@
 #include "plan/binder/deferred_calls.h"
 #include "plan/binder/overloads.h"
 #include "plan/binder/python_tables.h"
+#include "plan/binder/stored_text.h"
 #include "plan/binder/table_clauses.h"
 #include "plan/coercion.h"
 #include "plan/errors.h"
@@ -25,17 +26,7 @@
 namespace tarn::plan {
 namespace {
 
-constexpr std::size_t kMaxDepth = 100;
 constexpr ErrorKind kWrongResult{2202, "42P13"};
-
-bool has_subquery(const ExprPtr& expr) {
-  return expr->as<Subquery>() != nullptr || (expr->has_column && std::ranges::any_of(expr->args, has_subquery));
-}
-
-bool is_volatile(const ExprPtr& expr) {
-  const auto* call = expr->as<KernelCall>();
-  return (call != nullptr && call->kernel->is_volatile) || std::ranges::any_of(expr->args, is_volatile);
-}
 
 // It would mean something else inside a subquery, or when written twice.
 bool belongs_to_caller(const ExprPtr& arg) { return arg->has_aggregate || arg->has_window || is_volatile(arg); }
@@ -91,32 +82,11 @@ ExprPtr as_result(const ExprPtr& value, const SqlType& type, const Settings& set
                                            type.sql(), value->type.sql()));
 }
 
-// Runs `step` where the function's own text is to be bound: in its schema, with none of the caller's names in sight.
 template <class Step>
 auto inside(Binder& binder, const CatalogObject& function, const Step& step) {
   binder.environment.activity.throw_if_cancelled();
-  if (std::ranges::contains(binder.open_views, function.id)) {
-    throw SqlError(errors::kInvalidQuery, fmt::format("Function '{}' refers to itself.", function.name.sql()));
-  }
-  if (binder.open_views.size() >= kMaxDepth) {
-    throw SqlError(errors::kLimitExceeded, fmt::format("Functions are nested too deeply: the limit is {}.", kMaxDepth));
-  }
   binder.environment.rights->require(Privilege::Usage, function);
-  const Inside within(binder.environment, function);
-  auto common_tables = std::exchange(binder.common_tables, {});
-  binder.open_views.push_back(function.id);
-  try {
-    auto result = step(function.as<FunctionDefinition>());
-    binder.open_views.pop_back();
-    binder.common_tables = std::move(common_tables);
-    return result;
-  } catch (const SqlError& error) {
-    // Its position is in the function's text, not the statement's.
-    const bool is_guarded = hides_its_text(function, *binder.environment.session_rights);
-    throw SqlError(error.kind(),
-                   fmt::format("In {} '{}': {}", ascii_lower(kind_name(function.kind())), function.name.sql(),
-                               is_guarded ? "it is secure, and cannot be used. Its owner can see why." : error.what()));
-  }
+  return in_text_of(binder, function, [&] { return step(function.as<FunctionDefinition>()); });
 }
 
 // With the defaults filled in, and each of its parameter's type.

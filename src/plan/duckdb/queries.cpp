@@ -60,8 +60,8 @@ std::string Emitter::order_by(const Select& select) {
   for (const SortKey& key : select.order_by) {
     const ExprPtr expr = sort_key(key.expr);
     // By position where it can, so that a volatile output is not computed a second time.
-    const auto output = std::ranges::find_if(select.outputs, [&](const ExprPtr& other) { return same(*other, *expr); });
-    keys.push_back(output != select.outputs.end() ? fmt::to_string(output - select.outputs.begin() + 1) : sql(*expr));
+    const std::size_t output = position_among(select.outputs, *expr);
+    keys.push_back(output < select.outputs.size() ? fmt::to_string(output + 1) : sql(*expr));
     keys.back() += order_sql(key.order);
   }
   return keys.empty() ? "" : " ORDER BY " + join(keys, ", ");

@@ -7,6 +7,7 @@
 #include "plan/coercion.h"
 #include "plan/errors.h"
 #include "plan/functions/families.h"
+#include "plan/functions/semi_structured_functions.h"
 #include "plan/operators.h"
 
 namespace tarn::plan {
@@ -95,11 +96,7 @@ ExprPtr array_aggregate(FunctionCall& call) {
     for (const VariantView value : array.elements()) by_key.emplace(variant_sort_key(value), value);
     std::vector<VariantView> values = by_key | std::views::values | std::ranges::to<std::vector>();
     if (descending) std::ranges::reverse(values);
-    VariantBuilder result;
-    result.begin_array();
-    for (const VariantView value : values) result.add(value);
-    result.end_array();
-    return result.bytes();
+    return encode_array(values);
   };
   return call.per_row(SqlType::array(), sorted,
                       {call.aggregate_array(element), boolean_constant(!order.empty() && order[0].order.descending)});

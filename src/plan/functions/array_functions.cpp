@@ -18,14 +18,6 @@ using MaybeVariant = std::optional<VariantView>;
 
 constexpr SqlType kIndexType = SqlType::number(9, 0);
 
-std::string encode_array(std::span<const VariantView> elements) {
-  VariantBuilder array;
-  array.begin_array();
-  for (const VariantView element : elements) array.add(element);
-  array.end_array();
-  return array.bytes();
-}
-
 // `keeps` sees each element once, in order.
 std::string keep_elements(VariantView array, auto keeps) {
   Elements kept;
@@ -246,6 +238,14 @@ FunctionBinder gives_element(const FunctionBinder& bind) {
 }
 
 }  // namespace
+
+std::string encode_array(std::span<const VariantView> elements) {
+  VariantBuilder array;
+  array.begin_array();
+  for (const VariantView element : elements) array.add(element);
+  array.end_array();
+  return array.bytes();
+}
 
 void add_array_functions(FunctionRegistry& functions) {
   using enum Arg;

@@ -39,11 +39,6 @@ void copy_cell(const ColumnView& from, std::size_t row, ColumnWriter& out) {
   }
 }
 
-bool is_volatile(const ExprPtr& expr) {
-  const auto* call = expr->as<KernelCall>();
-  return (call != nullptr && call->kernel->is_volatile) || std::ranges::any_of(expr->args, is_volatile);
-}
-
 bool may_fail(const ExprPtr& expr) {
   const auto* call = expr->as<KernelCall>();
   const auto* conversion = expr->as<Cast>();

@@ -13,10 +13,6 @@
 namespace tarn::plan {
 namespace {
 
-ExprPtr nullable_text(const std::optional<std::string>& text) {
-  return constant(SqlType::text(), text ? Value::of_bytes(*text) : Value());
-}
-
 ExprPtr name_of(const FunctionCall& call, std::optional<ObjectId> id) {
   const ObjectPtr object = id ? call.environment.snapshot->get(*id) : nullptr;
   return nullable_text(object ? std::optional(object->name.text()) : std::nullopt);

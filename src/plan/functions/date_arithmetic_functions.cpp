@@ -173,7 +173,7 @@ Int128 slice_bound(Int128 wall_nanos, Int128 length, DatePart unit, bool wants_e
     return (floor_divide(position, width) + (wants_end ? 1 : 0)) * width;
   };
   if (unit <= DatePart::Month) {
-    const int months = unit == DatePart::Year ? 12 : unit == DatePart::Quarter ? 3 : 1;
+    const int months = months_in(unit);
     return add_months(0, bound(period_number(DatePart::Month, split_nanos(wall_nanos).days, weeks), length * months));
   }
   const Int128 origin = join_nanos(unit == DatePart::Week ? weeks.week_start(0) : 0, 0);

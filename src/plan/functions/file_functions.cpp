@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "plan/coercion.h"
+#include "plan/file_access.h"
 #include "plan/file_urls.h"
 #include "sql/parser.h"
 
@@ -34,9 +35,8 @@ ExprPtr per_path(const FunctionCall& call, const StageAccess& stage, RowFunction
 // A leading slash stands for the stage's root.
 std::string_view key_of(std::string_view path) {
   while (path.starts_with('/')) path.remove_prefix(1);
-  if (!fmt::format("/{}/", path).contains("/../")) return path;
-  throw SqlError(errors::kInvalidArgument,
-                 fmt::format("The path of a staged file may not have a '..' part: '{}'.", abbreviate(path)));
+  require_within_stage(path);
+  return path;
 }
 
 ExprPtr bind_scoped_url(FunctionCall& call) {
@@ -58,7 +58,7 @@ ExprPtr bind_stage_url(FunctionCall& call) {
 ExprPtr bind_presigned_url(FunctionCall& call) {
   const StageAccess stage = stage_in(call);
   const FileUrlMaker urls(stage, call.environment);
-  call.default_to(2, constant(SqlType::number(18, 0), Value::of_integer(kDefaultPresignedLifetime)));
+  call.default_to(2, integer_constant(kDefaultPresignedLifetime));
   return per_path(call, stage, [urls, store = stage.store()](std::string_view path, std::int64_t seconds) {
     if (seconds < 1 || seconds > kLongestPresignedLifetime) {
       throw SqlError(errors::kInvalidArgument, fmt::format("A presigned URL lasts from 1 to {} seconds, not {}.",

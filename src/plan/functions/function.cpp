@@ -151,4 +151,8 @@ FunctionBinder returns_native(const SqlType& result, const std::string& sql) {
   return [=](FunctionCall& call) { return native(result, sql, call.args); };
 }
 
+ExprPtr nullable_text(const std::optional<std::string>& text) {
+  return constant(SqlType::text(), text ? Value::of_bytes(*text) : Value());
+}
+
 }  // namespace tarn::plan

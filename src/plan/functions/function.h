@@ -120,6 +120,8 @@ FunctionBinder returns(const SqlType& result, RowFunction function) {
 
 // For one that the engine has with the same meaning.
 FunctionBinder returns_native(const SqlType& result, const std::string& sql);
+// For one whose result is known once it is bound: a constant VARCHAR.
+ExprPtr nullable_text(const std::optional<std::string>& text);
 
 class FunctionRegistry {
  public:

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "catalog/iceberg/volume_probe.h"
+#include "plan/functions/control_functions.h"
 #include "plan/functions/status_json.h"
 #include "plan/iceberg_access.h"
 #include "plan/names.h"
-#include "sql/parser.h"
 
 namespace tarn::plan {
 namespace {
@@ -113,17 +113,10 @@ void add_snapshot_status(const iceberg::Metadata& metadata, StatusJson& json) {
 Function reporter(const std::string& name, ObjectKind kind, Privilege enough, Report report) {
   const auto bind = [=](FunctionCall& call) {
     const Environment& environment = call.environment;
-    ObjectPtr object;
-    try {
-      object = Names(environment).require(kind, parse_object_name(call.constant_text(0)));
-      environment.rights->require(enough, *object);
-    } catch (const SqlError& error) {
-      throw SqlError(error.kind(), error.what());  // its span is within the argument, not the statement
-    }
+    const ObjectPtr object = Names(environment).require_spelled(kind, call.constant_text(0));
+    environment.rights->require(enough, *object);
     if (report == link_status || report == full_refresh_status) environment.auto_refreshed->insert(object->id);
-    Kernel kernel = row_kernel([=](std::string_view) { return report(*object, environment); });
-    kernel.is_volatile = true;
-    return call.kernel(SqlType::text(), std::move(kernel), call.args);
+    return with_effect(call, [=](std::string_view) { return report(*object, environment); });
   };
   return {.names = {name}, .arguments = {Arg::Text}, .bind = bind};
 }

@@ -1,10 +1,9 @@
 // The functions of a MAP.
-#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "plan/coercion.h"
+#include "plan/errors.h"
 #include "plan/functions/semi_structured_functions.h"
 #include "plan/operators.h"
 #include "plan/structured.h"
@@ -79,9 +78,7 @@ ExprPtr bind_map_insert(FunctionCall& call) {
   const auto insert = [](VariantView from, std::optional<std::string_view> key, std::optional<VariantView> value,
                          bool updates) {
     if (!key) return std::string(from.bytes());
-    if (!updates && !from.get(*key).is_sql_null()) {
-      throw SqlError({100103, "22000"}, fmt::format("Duplicate field key '{}'", abbreviate(*key)));
-    }
+    if (!updates && !from.get(*key).is_sql_null()) throw errors::duplicate_field_key(*key);
     std::vector<VariantMember> entries = from.members();
     entries.push_back({*key, value.value_or(VariantView())});
     return encode_map(entries);

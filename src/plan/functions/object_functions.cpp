@@ -6,15 +6,12 @@
 #include "base/structure.h"
 #include "base/text.h"
 #include "plan/coercion.h"
+#include "plan/errors.h"
 #include "plan/functions/semi_structured_functions.h"
 #include "plan/operators.h"
 
 namespace tarn::plan {
 namespace {
-
-SqlError duplicate_key(std::string_view key) {
-  return {{100103, "22000"}, fmt::format("Duplicate field key '{}'", abbreviate(key))};
-}
 
 // Leaves out members whose value is SQL NULL.
 void add_object(VariantBuilder& out, const std::vector<VariantMember>& members) {
@@ -59,7 +56,7 @@ Kernel object_kernel(NullValues nulls) {
       }
       std::ranges::sort(members, {}, &VariantMember::key);
       const auto repeated = std::ranges::adjacent_find(members, {}, &VariantMember::key);
-      if (repeated != members.end()) throw duplicate_key(repeated->key);
+      if (repeated != members.end()) throw errors::duplicate_field_key(repeated->key);
       object.clear();
       add_object(object, members);
       out.set_text(row, object.bytes());
@@ -92,7 +89,7 @@ ExprPtr bind_object_insert(FunctionCall& call) {
     if (place == members.end() || place->key != *key) {
       place = members.insert(place, {*key});
     } else if (!updates) {
-      throw duplicate_key(*key);
+      throw errors::duplicate_field_key(*key);
     }
     place->value = value.value_or(VariantView());
     return encode_object(members);

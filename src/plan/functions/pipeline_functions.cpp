@@ -13,20 +13,9 @@
 #include "plan/names.h"
 #include "plan/stream_reads.h"
 #include "plan/task_control.h"
-#include "sql/parser.h"
 
 namespace tarn::plan {
 namespace {
-
-ObjectPtr object_in_text(ObjectKind kind, std::string_view name, const Environment& environment) try {
-  return Names(environment).require(kind, parse_object_name(name));
-} catch (const SqlError& error) {
-  throw SqlError(error.kind(), error.what());  // its span is within the argument, not the statement
-}
-
-ExprPtr text_or_null_constant(const std::optional<std::string>& text) {
-  return constant(SqlType::text(), text ? Value::of_bytes(*text) : Value());
-}
 
 TaskContext& running_task(const FunctionCall& call) {
   if (call.environment.task != nullptr) return *call.environment.task;
@@ -35,10 +24,10 @@ TaskContext& running_task(const FunctionCall& call) {
 
 ExprPtr bind_has_data(FunctionCall& call) {
   const Environment& environment = call.environment;
-  const ObjectPtr stream = object_in_text(ObjectKind::Stream, call.constant_text(0), environment);
+  const ObjectPtr stream = Names(environment).require_spelled(ObjectKind::Stream, call.constant_text(0));
   if (environment.task != nullptr && environment.query_id.empty())
     environment.task->streams_asked_about.push_back(stream);
-  const CatalogSnapshot& then = environment.began_at ? *environment.began_at : *environment.snapshot;
+  const CatalogSnapshot& then = environment.first_snapshot();
   return boolean_constant(read_of(stream, environment).stream && has_data(stream->as<StreamDefinition>(), then));
 }
 
@@ -64,7 +53,7 @@ ExprPtr bind_predecessor_value(FunctionCall& call) {
   }
   const std::string written = call.has(0) ? call.constant_text(0) : direct[0]->name.text();
   const auto named = values.find(written);
-  if (named != values.end()) return text_or_null_constant(named->second);
+  if (named != values.end()) return nullable_text(named->second);
   throw SqlError(errors::kInvalidArgument,
                  fmt::format("Task '{}' is no predecessor of this task.", abbreviate(written)));
 }
@@ -75,10 +64,9 @@ ExprPtr bind_graph_config(FunctionCall& call) {
   VariantView part = config.view();
   for (const auto key : std::views::split(call.has(0) ? std::string_view(call.constant_text(0)) : "", '.'))
     part = part.get(std::string_view(key));
-  if (part.is_sql_null() || part.tag() == VariantTag::Null) return text_or_null_constant(std::nullopt);
-  return text_or_null_constant(part.tag() == VariantTag::String
-                                   ? std::string(part.text())
-                                   : format_json(part, JsonStyle::Compact, call.settings()));
+  if (part.is_sql_null() || part.tag() == VariantTag::Null) return nullable_text(std::nullopt);
+  return nullable_text(part.tag() == VariantTag::String ? std::string(part.text())
+                                                        : format_json(part, JsonStyle::Compact, call.settings()));
 }
 
 ExprPtr bind_runtime_info(FunctionCall& call) {
@@ -99,23 +87,21 @@ ExprPtr bind_runtime_info(FunctionCall& call) {
   const auto fact = facts.find(ascii_upper(call.constant_text(0)));
   if (fact == facts.end())
     throw errors::unsupported(fmt::format("{}('{}')", call.name, abbreviate(call.constant_text(0))));
-  return text_or_null_constant(fact->second.empty() ? std::nullopt : std::optional(fact->second));
+  return nullable_text(fact->second.empty() ? std::nullopt : std::optional(fact->second));
 }
 
 // The root comes last, since a graph cannot change once that is resumed.
 ExprPtr bind_enable_dependents(FunctionCall& call) {
-  const ObjectId id = object_in_text(ObjectKind::Task, call.constant_text(0), call.environment)->id;
+  const ObjectId id = Names(call.environment).require_spelled(ObjectKind::Task, call.constant_text(0))->id;
   return with_effect(call, [id, environment = call.environment](std::string_view name) {
     CatalogTransaction transaction(environment.catalog);
     const ObjectPtr root = transaction.snapshot().get(id);
     if (!root) throw errors::does_not_exist("Task", abbreviate(name));
     std::vector<ObjectPtr> tasks = dependents_of(root, transaction.snapshot());
     if (ObjectPtr finalizer = finalizer_of(*root, transaction.snapshot())) tasks.push_back(std::move(finalizer));
-    const auto& first = root->as<TaskDefinition>();
-    const bool runs_only_by_hand =
-        is_root(*root, transaction.snapshot()) && first.condition.empty() && !first.options.contains("SCHEDULE");
+    const bool skips_root = runs_only_by_hand(*root, transaction.snapshot());
     environment.rights->require(Privilege::Operate, *root);
-    for (const ObjectPtr& task : tasks | std::views::drop(runs_only_by_hand ? 1 : 0) | std::views::reverse)
+    for (const ObjectPtr& task : tasks | std::views::drop(skips_root ? 1 : 0) | std::views::reverse)
       resume_task(task, transaction, environment);
     transaction.commit();
     return std::string("Statement executed successfully.");
@@ -123,7 +109,7 @@ ExprPtr bind_enable_dependents(FunctionCall& call) {
 }
 
 ExprPtr bind_cancel_runs(FunctionCall& call) {
-  const ObjectPtr task = object_in_text(ObjectKind::Task, call.constant_text(0), call.environment);
+  const ObjectPtr task = Names(call.environment).require_spelled(ObjectKind::Task, call.constant_text(0));
   call.environment.rights->require(Privilege::Operate, *task);
   return with_effect(call, [id = task->id, runner = call.environment.catalog.task_runner()](std::string_view) {
     return fmt::format("Marked {} task runs for cancellation.", runner != nullptr ? runner->cancel(id) : 0);
@@ -143,7 +129,7 @@ void add_pipeline_functions(FunctionRegistry& functions) {
   functions.add(
       {.names = {"SYSTEM$GET_TASK_GRAPH_CONFIG"}, .arguments = {Text}, .optional = 1, .bind = bind_graph_config});
   functions.add({.names = {"SYSTEM$CURRENT_USER_TASK_NAME"},
-                 .bind = [](FunctionCall& call) { return text_or_null_constant(running_task(call).name); }});
+                 .bind = [](FunctionCall& call) { return nullable_text(running_task(call).name); }});
   functions.add({.names = {"SYSTEM$TASK_RUNTIME_INFO"}, .arguments = {Text}, .bind = bind_runtime_info});
   functions.add({.names = {"SYSTEM$TASK_DEPENDENTS_ENABLE"}, .arguments = {Text}, .bind = bind_enable_dependents});
   functions.add(

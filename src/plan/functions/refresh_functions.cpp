@@ -129,18 +129,14 @@ FunctionBinder pipe_status_of(ObjectKind kind) {
     const Environment& environment = call.environment;
     std::string_view name = call.constant_text(0);
     if (kind == ObjectKind::Stage && name.starts_with('@')) name.remove_prefix(1);
-    try {
-      const ObjectPtr object = Names(environment).require(kind, parse_object_name(name));
-      if (kind == ObjectKind::Pipe) {
-        environment.rights->require({Privilege::Monitor, Privilege::Operate}, *object);
-      } else {
-        require_stage_use(*object, StageUse::Write, environment.principal.user, *environment.rights);
-      }
-      if (kind == ObjectKind::Stage) require_directory(*object);
-      return constant(SqlType::text(), Value::of_bytes(pipe_status(*object, environment)));
-    } catch (const SqlError& error) {
-      throw SqlError(error.kind(), error.what());  // its span is within the argument, not the statement
+    const ObjectPtr object = Names(environment).require_spelled(kind, name);
+    if (kind == ObjectKind::Pipe) {
+      environment.rights->require({Privilege::Monitor, Privilege::Operate}, *object);
+    } else {
+      require_stage_use(*object, StageUse::Write, environment.principal.user, *environment.rights);
     }
+    if (kind == ObjectKind::Stage) require_directory(*object);
+    return nullable_text(pipe_status(*object, environment));
   };
 }
 
