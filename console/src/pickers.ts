@@ -28,7 +28,9 @@ function picker(lake: Lake, label: string, kind: keyof Context, onRoleChange: ()
   };
   menu.onchange = async () => {
     const name = kind === "schema" ? qualified(lake.context.database, menu.value) : identifier(menu.value);
+    menu.ariaBusy = "true";
     await lake.run(`USE ${kind.toUpperCase()} ${name}`).catch(report);
+    menu.ariaBusy = null;
     menu.value = lake.context[kind];
     if (kind === "role") onRoleChange();
   };

@@ -5,7 +5,7 @@ import { pickers } from "./pickers";
 import { stagesScreen } from "./stages/screen";
 import { tablesScreen } from "./tables/screen";
 import { tasksScreen } from "./tasks/screen";
-import { fill, h } from "./ui/dom";
+import { h } from "./ui/dom";
 import { icon } from "./ui/icons";
 import { currentRoute } from "./ui/route";
 import { button, Slot } from "./ui/widgets";
@@ -22,7 +22,7 @@ const screens = [
 
 export class Shell {
   readonly element: HTMLElement;
-  private readonly navigation = h("nav", { "aria-label": "Screens" });
+  private readonly links = screens.map((screen) => h("a", { href: `#${screen.id}` }, icon(screen.icon), screen.title));
   private readonly screen = new Slot("screen");
   // It is hidden rather than removed, so that its statement, result and undo history last.
   private readonly worksheet: Worksheet;
@@ -38,7 +38,7 @@ export class Shell {
       "header",
       "top",
       brand,
-      this.navigation,
+      h("nav", { "aria-label": "Screens" }, ...this.links),
       pickers(lake, () => this.show()),
       account,
     );
@@ -56,10 +56,7 @@ export class Shell {
   private show(): void {
     const route = currentRoute();
     const current = screens.find(({ id }) => id === route.screen) ?? worksheet;
-    const links = screens.map((screen) =>
-      h("a", { href: `#${screen.id}`, "aria-current": screen === current && "page" }, icon(screen.icon), screen.title),
-    );
-    fill(this.navigation, ...links);
+    for (const link of this.links) link.ariaCurrent = link.hash === `#${current.id}` ? "page" : null;
     document.title = `${current.title} · Tarn`;
     document.querySelector("dialog")?.close();
     this.worksheet.element.hidden = current !== worksheet;

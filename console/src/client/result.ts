@@ -4,7 +4,6 @@ import { rowReader, type Column, type Row } from "./values";
 
 export interface Reply {
   queryId: string;
-  statementTypeId: number;
   parameters: { name: string; value: unknown }[];
   finalRoleName: string | null;
   finalWarehouseName: string | null;

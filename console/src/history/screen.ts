@@ -5,11 +5,35 @@ import { literal } from "../sql/quote";
 import type { Visit } from "../ui/browser";
 import { h, type Child } from "../ui/dom";
 import { bytes, count, duration, shorten, toTheSecond } from "../ui/format";
-import { button, emptyState, errorBox, field, figures, openDialog, options, searchBox, Slot, stateBadge, table } from "../ui/widgets";
+import {
+  button,
+  emptyState,
+  errorBox,
+  field,
+  figures,
+  openDialog,
+  options,
+  searchBox,
+  Slot,
+  stateBadge,
+  table,
+} from "../ui/widgets";
 
 type Query = Fields<
-  | "query_id" | "query_text" | "user_name" | "role_name" | "warehouse_name" | "execution_status" | "error_message" | "start_time"
-  | "total_elapsed_time" | "bytes_scanned" | "rows_produced" | "partitions_scanned" | "partitions_total" | "engine"
+  | "query_id"
+  | "query_text"
+  | "user_name"
+  | "role_name"
+  | "warehouse_name"
+  | "execution_status"
+  | "error_message"
+  | "start_time"
+  | "total_elapsed_time"
+  | "bytes_scanned"
+  | "rows_produced"
+  | "partitions_scanned"
+  | "partitions_total"
+  | "engine"
 >;
 
 const mostQueries = 200;
@@ -79,7 +103,13 @@ export async function historyScreen(visit: Visit): Promise<Child[]> {
       );
       if (queries.length > 0) return [queryTable(visit, queries)];
       const isFiltered = search.value !== "" || status.selectedIndex > 0;
-      return [emptyState("history", "No statements", isFiltered ? "None matches the filters." : "What you and your drivers run is listed here.")];
+      return [
+        emptyState(
+          "history",
+          "No statements",
+          isFiltered ? "None matches the filters." : "What you and your drivers run is listed here.",
+        ),
+      ];
     });
   let timer = 0;
   search.oninput = () => {

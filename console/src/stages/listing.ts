@@ -69,7 +69,10 @@ async function tableRegistries(lake: Lake, stage: Stage, folder: string, signal:
   const belowBucket = root.replace(/^(file:.*|azure:\/\/[^/]*\/[^/]*\/|\w+:\/\/[^/]*\/)/s, "");
   const tables = await showInAccount<"stage" | "location" | "table_format" | "invalid">(lake, "EXTERNAL TABLES");
   return tables
-    .filter((table) => table.stage === `@${shownName(stage)}` && table.table_format !== "DELTA" && !/true/i.test(table.invalid))
+    .filter(
+      (table) =>
+        table.stage === `@${shownName(stage)}` && table.table_format !== "DELTA" && !/true/i.test(table.invalid),
+    )
     .map((table) => ({ table, location: table.location.slice(root.length) }))
     .filter(({ location }) => location.startsWith(folder) || folder.startsWith(location))
     .map(async ({ table, location }): Promise<Registry> => {
@@ -81,7 +84,8 @@ async function tableRegistries(lake: Lake, stage: Stage, folder: string, signal:
         refresh: `ALTER EXTERNAL TABLE ${fullName(table)} REFRESH`,
         folder: location,
         registered: await kept(lake, sql, signal),
-        admitted: pattern && (await list(lake, stage, location.length > folder.length ? location : folder, signal, pattern)),
+        admitted:
+          pattern && (await list(lake, stage, location.length > folder.length ? location : folder, signal, pattern)),
       };
     });
 }
@@ -90,11 +94,16 @@ async function tableRegistries(lake: Lake, stage: Stage, folder: string, signal:
 async function registriesOf(lake: Lake, stage: Stage, folder: string, signal: AbortSignal): Promise<Registry[]> {
   const attempts = await tableRegistries(lake, stage, folder, signal);
   if (stage.directory_enabled === "Y") attempts.push(directoryRegistry(lake, stage, folder, signal));
-  return (await Promise.allSettled(attempts)).flatMap((attempt) => (attempt.status === "fulfilled" ? [attempt.value] : []));
+  return (await Promise.allSettled(attempts)).flatMap((attempt) =>
+    attempt.status === "fulfilled" ? [attempt.value] : [],
+  );
 }
 
 export async function listFolder(lake: Lake, stage: Stage, folder: string, signal: AbortSignal): Promise<Listing> {
-  const [files, registries] = await Promise.all([list(lake, stage, folder, signal), registriesOf(lake, stage, folder, signal)]);
+  const [files, registries] = await Promise.all([
+    list(lake, stage, folder, signal),
+    registriesOf(lake, stage, folder, signal),
+  ]);
   const counts = registries.map(({ folder: location, admitted }, i) => {
     const isExpected = `STARTSWITH(f.path, ${literal(location)})${admitted ? ` AND a${i}.path IS NOT NULL` : ""}`;
     return `, COUNT_IF(${isExpected}) AS expected${i}, COUNT_IF(${isExpected} AND r${i}.path IS NULL) AS unregistered${i}`;

@@ -10,17 +10,39 @@ const typingDelay = 300;
 
 function suggestedName(stage: ObjectName, folder: string): string {
   const last = folder.split("/").findLast((part) => part !== "" && !part.includes("=")) ?? stage.name;
-  return last.toUpperCase().replace(/\W+/g, "_").replace(/^_+|_+$/g, "").replace(/^(?=\d|$)/, "T_");
+  return last
+    .toUpperCase()
+    .replace(/\W+/g, "_")
+    .replace(/^_+|_+$/g, "")
+    .replace(/^(?=\d|$)/, "T_");
 }
 
 const scriptOf = (proposal: Proposal) => proposal.statements.map((statement) => `${statement};`).join("\n\n");
 
 function describe(proposal: Proposal): Child[] {
-  const columns = proposal.columns.map(({ name, type, partition }) => [name, type, partition && badge("partition", "busy")]);
+  const columns = proposal.columns.map(({ name, type, partition }) => [
+    name,
+    type,
+    partition && badge("partition", "busy"),
+  ]);
   return [
     proposal.doubts && h("div", "notice warning", proposal.doubts),
-    h("section", {}, h("h3", {}, "Format ", badge(proposal.kind)), proposal.format && h("pre", "code", proposal.format), h("h3", {}, "Columns"), table(["Name", "Type", ""], columns)),
-    h("section", {}, h("h3", {}, "First rows"), h("div", "slot sample", sampleGrid(proposal)), h("h3", {}, "SQL"), h("pre", "code", scriptOf(proposal))),
+    h(
+      "section",
+      {},
+      h("h3", {}, "Format ", badge(proposal.kind)),
+      proposal.format && h("pre", "code", proposal.format),
+      h("h3", {}, "Columns"),
+      table(["Name", "Type", ""], columns),
+    ),
+    h(
+      "section",
+      {},
+      h("h3", {}, "First rows"),
+      h("div", "slot sample", sampleGrid(proposal)),
+      h("h3", {}, "SQL"),
+      h("pre", "code", scriptOf(proposal)),
+    ),
   ];
 }
 

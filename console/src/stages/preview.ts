@@ -35,7 +35,8 @@ async function render(blob: Blob, path: string, signal: AbortSignal): Promise<Ch
   if (extension === "svg") return picture(`data:image/svg+xml,${encodeURIComponent(await blob.text())}`, path);
   if (extension === "pdf") return h("iframe", { src: blobUrl(blob, "application/pdf", signal), title: path });
   const text = await blob.slice(0, mostTextBytes).text();
-  if (text.includes("\0")) return emptyState("file", "No preview", "This file is neither a table, a picture, a PDF nor text.");
+  if (text.includes("\0"))
+    return emptyState("file", "No preview", "This file is neither a table, a picture, a PDF nor text.");
   return h("pre", "code file-text", text, blob.size > mostTextBytes && "\n…");
 }
 
@@ -60,7 +61,11 @@ export function openPreview(lake: Lake, stage: ObjectName, path: string, size: n
   const content = new Slot();
   content.show(async (signal) => {
     if (!tabular.test(path)) return [summary(), await asFile(signal)];
-    return asTable(signal).catch(async (error: unknown) => [summary(), h("div", "inset", errorBox(error)), await asFile(signal)]);
+    return asTable(signal).catch(async (error: unknown) => [
+      summary(),
+      h("div", "inset", errorBox(error)),
+      await asFile(signal),
+    ]);
   });
   openDialog(name, content);
 }

@@ -16,7 +16,9 @@ export interface Proposal {
 
 export async function propose(lake: Lake, stage: ObjectName, path: string, signal: AbortSignal, tableSql?: string) {
   const table = tableSql ? `, ${literal(tableSql)}` : "";
-  return JSON.parse(await lake.value(`SELECT SYSTEM$PROPOSE_TABLE(${stagePath(stage, path)}${table})`, signal)) as Proposal;
+  return JSON.parse(
+    await lake.value(`SELECT SYSTEM$PROPOSE_TABLE(${stagePath(stage, path)}${table})`, signal),
+  ) as Proposal;
 }
 
 export function sampleGrid({ columns, rows }: Proposal): HTMLElement {

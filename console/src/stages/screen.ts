@@ -13,15 +13,26 @@ import { upload } from "./transfer";
 
 function breadcrumbs(stage: Stage, folder: string): HTMLElement {
   const parts = folder.split("/").slice(0, -1);
-  const links = parts.flatMap((part, i) => ["/", h("a", { href: linkTo("stages", stage, `${parts.slice(0, i + 1).join("/")}/`) }, part)]);
-  return h("nav", { class: "crumbs grow", "aria-label": "Folder" }, h("a", { href: linkTo("stages", stage) }, `@${stage.name}`), ...links);
+  const links = parts.flatMap((part, i) => [
+    "/",
+    h("a", { href: linkTo("stages", stage, `${parts.slice(0, i + 1).join("/")}/`) }, part),
+  ]);
+  return h(
+    "nav",
+    { class: "crumbs grow", "aria-label": "Folder" },
+    h("a", { href: linkTo("stages", stage) }, `@${stage.name}`),
+    ...links,
+  );
 }
 
 function registration(entry: Entry, { registries }: Listing): Child {
   if (!entry.expected.some(Boolean)) return undefined;
   const lacking = registries.filter((_, i) => entry.unregistered[i]);
   if (lacking.length === 0) return h("span", "muted", "Registered");
-  const mark = badge(entry.name.endsWith("/") ? `${count(Math.max(...entry.unregistered))} not registered` : "Not registered", "warning");
+  const mark = badge(
+    entry.name.endsWith("/") ? `${count(Math.max(...entry.unregistered))} not registered` : "Not registered",
+    "warning",
+  );
   mark.title = `With ${lacking.map(({ label }) => label).join(", ")}`;
   return mark;
 }
@@ -40,7 +51,11 @@ class FolderView {
 
   draw(): Child[] {
     const { stage, folder } = this;
-    const makeTable = button("Make a table from this folder", () => openTableMaker(this.visit, stage, folder), "primary");
+    const makeTable = button(
+      "Make a table from this folder",
+      () => openTableMaker(this.visit, stage, folder),
+      "primary",
+    );
     const origin = h("span", "muted clipped", stage.url || "Internal stage");
     const uploads = stage.url ? h("span", "muted", "Only internal stages take uploads") : this.uploadControls();
     const tools = h("div", "bar strip", breadcrumbs(stage, folder), this.filter, uploads);
@@ -51,11 +66,14 @@ class FolderView {
     return this.files.show(async (signal) => {
       const listing = await listFolder(this.visit.lake, this.stage, this.folder, signal);
       if (listing.total.files === 0) {
-        const advice = this.stage.url ? `Nothing is under ${this.stage.url}${this.folder}.` : "Drop files here, or choose Upload.";
+        const advice = this.stage.url
+          ? `Nothing is under ${this.stage.url}${this.folder}.`
+          : "Drop files here, or choose Upload.";
         return [emptyState("folder", "No files here", advice)];
       }
       const entries = new Slot("natural");
-      this.filter.oninput = () => entries.show(async () => this.entryTable(await listing.entries(this.filter.value), listing));
+      this.filter.oninput = () =>
+        entries.show(async () => this.entryTable(await listing.entries(this.filter.value), listing));
       entries.element.append(...this.entryTable(await listing.entries(this.filter.value), listing));
       return [...this.reminders(listing), entries.element];
     });
@@ -70,7 +88,9 @@ class FolderView {
         this.reload();
       };
       const text = `${plural(waiting, "file")} here ${waiting === 1 ? "is" : "are"} not registered with ${label} yet.`;
-      return waiting > 0 && h("div", "notice warning bar reminder", h("span", "grow", text), button("Register", register));
+      return (
+        waiting > 0 && h("div", "notice warning bar reminder", h("span", "grow", text), button("Register", register))
+      );
     });
   }
 
@@ -82,9 +102,16 @@ class FolderView {
         ? h("a", { href: linkTo("stages", this.stage, path) }, entry.name)
         : button(entry.name, () => openPreview(this.visit.lake, this.stage, path, entry.bytes), "link");
       const name = h("span", "bar", icon(isFolder ? "folder" : "file"), opener);
-      return [name, registration(entry, listing), isFolder && count(entry.files), bytes(entry.bytes), toTheSecond(entry.modified)];
+      return [
+        name,
+        registration(entry, listing),
+        isFolder && count(entry.files),
+        bytes(entry.bytes),
+        toTheSecond(entry.modified),
+      ];
     });
-    const more = entries.length > mostEntries ? ` Only the first ${count(mostEntries)} names are listed; search for others.` : "";
+    const more =
+      entries.length > mostEntries ? ` Only the first ${count(mostEntries)} names are listed; search for others.` : "";
     const total = `${plural(listing.total.files, "file")}, ${bytes(listing.total.bytes)} in all.${more}`;
     return [table(["Name", "", "Files#", "Size#", "Modified (UTC)#"], rows), h("p", "muted inset", total)];
   }
@@ -93,7 +120,10 @@ class FolderView {
     const picker = h("input", { type: "file", multiple: true, hidden: true });
     const subfolder = h("input", { placeholder: "Into a new folder", "aria-label": "Into a new folder", size: 14 });
     const send = (files?: FileList | null) => {
-      const inner = subfolder.value.split("/").map((part) => part.trim() && `${part.trim()}/`).join("");
+      const inner = subfolder.value
+        .split("/")
+        .map((part) => part.trim() && `${part.trim()}/`)
+        .join("");
       this.uploadAll([...(files ?? [])], this.folder + inner).catch(report);
     };
     picker.onchange = () => {
@@ -111,7 +141,13 @@ class FolderView {
       target.classList.remove("dropping");
       send(event.dataTransfer?.files);
     };
-    return h("span", "bar", picker, subfolder, button("Upload", () => picker.click()));
+    return h(
+      "span",
+      "bar",
+      picker,
+      subfolder,
+      button("Upload", () => picker.click()),
+    );
   }
 
   private async uploadAll(files: File[], folder: string): Promise<void> {

@@ -9,7 +9,13 @@ export async function download(lake: Lake, stage: ObjectName, path: string): Pro
 }
 
 /** Sends the file as it is. False if it was not sent because its name is taken. */
-export async function upload(lake: Lake, stage: ObjectName, folder: string, file: File, replace: boolean): Promise<boolean> {
+export async function upload(
+  lake: Lake,
+  stage: ObjectName,
+  folder: string,
+  file: File,
+  replace: boolean,
+): Promise<boolean> {
   const { reply } = await lake.act(
     `PUT ${literal(`file:///${file.name}`)} ${stagePath(stage, folder)} AUTO_COMPRESS = FALSE OVERWRITE = ${String(replace)}`,
   );

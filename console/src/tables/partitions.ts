@@ -23,13 +23,26 @@ function verdict(buckets: Bucket[], unit: string): HTMLElement {
 
 function picture(partitions: Partition[], axis: Axis): Child[] {
   const { buckets, unit } = layOut(partitions, axis);
-  const measure = (title: string, key: "bytes" | "files", formatTick: (value: number) => string, formatValue = formatTick) => {
-    const points = buckets.slice(-mostBars).map((bucket) => ({ label: bucket.label, value: bucket[key], isMissing: bucket.missing > 0 }));
-    return h("section", "card", h("h3", {}, title), chart({ title, kind: "bar", points, formatTick, formatValue, isWhole: true }));
+  const measure = (
+    title: string,
+    key: "bytes" | "files",
+    formatTick: (value: number) => string,
+    formatValue = formatTick,
+  ) => {
+    const points = buckets
+      .slice(-mostBars)
+      .map((bucket) => ({ label: bucket.label, value: bucket[key], isMissing: bucket.missing > 0 }));
+    return h(
+      "section",
+      "card",
+      h("h3", {}, title),
+      chart({ title, kind: "bar", points, formatTick, formatValue, isWhole: true }),
+    );
   };
   return [
     unit && verdict(buckets, unit),
-    buckets.length > mostBars && h("p", "muted", `The last ${count(mostBars)} of ${count(buckets.length)} values are drawn.`),
+    buckets.length > mostBars &&
+      h("p", "muted", `The last ${count(mostBars)} of ${count(buckets.length)} values are drawn.`),
     measure("Bytes", "bytes", bytes),
     measure("Files", "files", compact, (files) => plural(files, "file")),
   ];
@@ -43,9 +56,15 @@ export async function partitionsPage(lake: Lake, table: ObjectName, signal: Abor
     bytes: Number(row.bytes),
   }));
   const files = sum(partitions.map((partition) => partition.files));
-  if (files === 0) return [emptyState("table", "No files", "None has been written to this table, or registered with it.")];
+  if (files === 0)
+    return [emptyState("table", "No files", "None has been written to this table, or registered with it.")];
   const size = sum(partitions.map((partition) => partition.bytes));
-  const totals = figures({ Partitions: count(partitions.length), Files: count(files), Size: bytes(size), "Average file": bytes(size / files) });
+  const totals = figures({
+    Partitions: count(partitions.length),
+    Files: count(files),
+    Size: bytes(size),
+    "Average file": bytes(size / files),
+  });
   const axes = axesOf(partitions);
   const menu = h("select", {}, ...options(axes.map((axis) => axis.name)));
   const place = h("div", "stack");

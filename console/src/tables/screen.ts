@@ -16,10 +16,15 @@ async function listTables(lake: Lake): Promise<Table[]> {
     showInAccount<"kind" | "is_iceberg">(lake, "OBJECTS"),
     showInAccount<"table_format">(lake, "EXTERNAL TABLES"),
   ]);
-  const externalKinds = new Map(external.map((row) => [fullName(row), row.table_format === "DELTA" ? "Delta" : "external"]));
+  const externalKinds = new Map(
+    external.map((row) => [fullName(row), row.table_format === "DELTA" ? "Delta" : "external"]),
+  );
   return objects.map((row) => ({
     ...row,
-    kind: row.is_iceberg === "Y" ? "Iceberg" : (externalKinds.get(fullName(row)) ?? row.kind.toLowerCase().replace("_", " ")),
+    kind:
+      row.is_iceberg === "Y"
+        ? "Iceberg"
+        : (externalKinds.get(fullName(row)) ?? row.kind.toLowerCase().replace("_", " ")),
   }));
 }
 
@@ -29,7 +34,7 @@ async function columnsPage(lake: Lake, name: ObjectName): Promise<Child[]> {
   return [table(["Name", "Type", "Expression", "Comment"], rows)];
 }
 
-function tableView({ lake, openInWorksheet }: Visit, object: Table): Child[] {
+function tableView({ lake, signal: leaving, openInWorksheet }: Visit, object: Table): Child[] {
   const hasVersions = object.kind === "Iceberg" || object.kind === "Delta";
   const hasFiles = hasVersions || object.kind === "external";
   const sample = `SELECT * FROM ${fullName(object)} LIMIT 100`;
@@ -39,7 +44,16 @@ function tableView({ lake, openInWorksheet }: Visit, object: Table): Child[] {
     Columns: () => columnsPage(lake, object),
     Rows: async (signal) => [grid(await lake.lookUp(sample, signal))],
   });
-  return [heading(object, badge(object.kind), button("Query", () => openInWorksheet(sample))), h("div", "bar strip", bar), panel.element];
+  leaving.addEventListener("abort", () => panel.abort());
+  return [
+    heading(
+      object,
+      badge(object.kind),
+      button("Query", () => openInWorksheet(sample)),
+    ),
+    h("div", "bar strip", bar),
+    panel.element,
+  ];
 }
 
 export async function tablesScreen(visit: Visit): Promise<Child[]> {

@@ -47,7 +47,10 @@ const units: Unit[] = [
   {
     name: "hour",
     parse: (label) => timeOf(/^(\d{4})-(\d\d)-(\d\d)[- T](\d\d)(?::00(?::00(?:\.0+)?)?)?$/, label) / hour,
-    format: (hours) => `${iso(hours * hour).slice(0, 13).replace("T", " ")}:00`,
+    format: (hours) =>
+      `${iso(hours * hour)
+        .slice(0, 13)
+        .replace("T", " ")}:00`,
   },
   {
     name: "month",
@@ -61,7 +64,9 @@ const units: Unit[] = [
 
 // Dates that all begin a month are months.
 function unitOf(labels: string[]): Unit | undefined {
-  const fitting = units.filter((unit) => labels.length > 0 && labels.every((label) => !Number.isNaN(unit.parse(label))));
+  const fitting = units.filter(
+    (unit) => labels.length > 0 && labels.every((label) => !Number.isNaN(unit.parse(label))),
+  );
   return (labels.length > 1 && fitting.find((unit) => unit.name === "month")) || fitting[0];
 }
 
@@ -81,7 +86,10 @@ function calendarAxis(keys: string[]): Axis[] {
 /** Those of time come first. */
 export function axesOf(partitions: Partition[]): Axis[] {
   const keys = [...new Set(partitions.flatMap(({ values }) => Object.keys(values)))];
-  const axes = [...calendarAxis(keys), ...keys.map((name) => ({ name, labelOf: (values: Values) => textOf(values[name]) }))];
+  const axes = [
+    ...calendarAxis(keys),
+    ...keys.map((name) => ({ name, labelOf: (values: Values) => textOf(values[name]) })),
+  ];
   const ofTime = axes.filter((axis) => unitOf(partitions.flatMap(({ values }) => axis.labelOf(values) ?? [])));
   return [...new Set([...ofTime, ...axes])];
 }
@@ -105,7 +113,12 @@ export function layOut(partitions: Partition[], axis: Axis): { buckets: Bucket[]
   for (const { values, files, bytes } of partitions) {
     const label = axis.labelOf(values);
     const sum = sums.get(label);
-    sums.set(label, { label: label ?? "NULL", files: files + (sum?.files ?? 0), bytes: bytes + (sum?.bytes ?? 0), missing: 0 });
+    sums.set(label, {
+      label: label ?? "NULL",
+      files: files + (sum?.files ?? 0),
+      bytes: bytes + (sum?.bytes ?? 0),
+      missing: 0,
+    });
   }
   const ofNull = sums.get(null);
   const { compare } = new Intl.Collator("en", { numeric: true }) as { compare: (a: string, b: string) => number };

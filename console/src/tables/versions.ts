@@ -21,7 +21,12 @@ export async function versionsPage(lake: Lake, name: ObjectName, signal: AbortSi
     signal,
   );
   if (versions.length === 0) return [emptyState("history", "No versions", "Nothing has been written to this table.")];
-  const rows = versions.map((row) => [toTheSecond(row.committed_at), h("code", {}, row.version), badge(row.operation), details(row.details)]);
+  const rows = versions.map((row) => [
+    toTheSecond(row.committed_at),
+    h("code", {}, row.version),
+    badge(row.operation),
+    details(row.details),
+  ]);
   const note = versions.length === mostVersions && h("p", "muted inset", `The latest ${count(mostVersions)} versions.`);
   return [table(["Committed", "Version", "Operation", "Details"], rows), note];
 }

@@ -22,7 +22,8 @@ export class Graphs {
   constructor(private readonly tasks: Task[]) {
     this.byName = new Map(tasks.map((task) => [shownName(task), task]));
     for (const task of tasks) {
-      for (const parent of this.parentsOf(task)) this.children.set(parent, [...(this.children.get(parent) ?? []), task]);
+      for (const parent of this.parentsOf(task))
+        this.children.set(parent, [...(this.children.get(parent) ?? []), task]);
     }
   }
 
@@ -43,7 +44,9 @@ export class Graphs {
     const rows = Math.max(...layers.map((layer) => layer.length));
     const places = new Map<Task, { x: number; y: number }>();
     layers.forEach((layer, column) => {
-      layer.forEach((task, row) => places.set(task, { x: column * step.x, y: (row + (rows - layer.length) / 2) * step.y }));
+      layer.forEach((task, row) =>
+        places.set(task, { x: column * step.x, y: (row + (rows - layer.length) / 2) * step.y }),
+      );
     });
     const edges = [...places].flatMap(([task, to]) =>
       this.drawnParentsOf(task, members).flatMap((parent) => {
@@ -57,7 +60,12 @@ export class Graphs {
     );
     const nodes = [...places].map(([task, { x, y }]) => {
       const element = drawNode(task);
-      Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${node.width}px`, height: `${node.height}px` });
+      Object.assign(element.style, {
+        left: `${x}px`,
+        top: `${y}px`,
+        width: `${node.width}px`,
+        height: `${node.height}px`,
+      });
       return element;
     });
     const size = { width: (layers.length - 1) * step.x + node.width, height: (rows - 1) * step.y + node.height };
@@ -72,7 +80,9 @@ export class Graphs {
   /** A finalizer is drawn after the graph's last tasks. */
   private drawnParentsOf(task: Task, members: Task[]): Task[] {
     if (!relationsOf(task).FinalizedRootTask) return this.parentsOf(task).filter((parent) => members.includes(parent));
-    return members.filter((member) => member !== task && (this.children.get(member) ?? []).every((child) => child === task));
+    return members.filter(
+      (member) => member !== task && (this.children.get(member) ?? []).every((child) => child === task),
+    );
   }
 
   private layersOf(members: Task[]): Task[][] {

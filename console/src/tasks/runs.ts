@@ -3,7 +3,9 @@ import type { Fields, Lake } from "../client/lake";
 import { identifier, literal } from "../sql/quote";
 import type { Task } from "./graph";
 
-export type TaskRun = Fields<"name" | "state" | "error_message" | "scheduled_time" | "graph_run_group_id" | "started" | "ended">;
+export type TaskRun = Fields<
+  "name" | "state" | "error_message" | "scheduled_time" | "graph_run_group_id" | "started" | "ended"
+>;
 
 export interface GraphRun {
   id: string;
@@ -37,5 +39,8 @@ export async function runsOf(lake: Lake, root: Task, signal: AbortSignal): Promi
   );
   const groups = new Map<string, TaskRun[]>();
   for (const row of rows) groups.set(row.graph_run_group_id, [...(groups.get(row.graph_run_group_id) ?? []), row]);
-  return [...groups].slice(-mostRuns).reverse().map(([id, members]) => summarize(id, members));
+  return [...groups]
+    .slice(-mostRuns)
+    .reverse()
+    .map(([id, members]) => summarize(id, members));
 }

@@ -36,7 +36,13 @@ function runTable(runs: GraphRun[], chosen: GraphRun | undefined, choose: (run: 
     if (run === chosen) opener.ariaCurrent = "true";
     const failure = [...run.tasks.values()].find((task) => task.state.startsWith("FAILED"));
     const error = failure && h("span", "wraps", `${failure.name}: ${failure.error_message}`);
-    return [opener, stateBadge(run.state), String(run.tasks.size), run.milliseconds !== undefined && duration(run.milliseconds), error];
+    return [
+      opener,
+      stateBadge(run.state),
+      String(run.tasks.size),
+      run.milliseconds !== undefined && duration(run.milliseconds),
+      error,
+    ];
   });
   return table(["Run", "State", "Tasks#", "Took#", "Error"], rows);
 }
@@ -52,7 +58,11 @@ async function graphView({ lake, signal }: Visit, graphs: Graphs, root: Task): P
       draw();
       body.querySelector<HTMLElement>("[aria-current]")?.focus({ preventScroll: true });
     };
-    fill(body, graphs.draw(root, (task) => taskNode(task, chosen?.tasks.get(task.name))), runTable(runs, chosen, choose));
+    fill(
+      body,
+      graphs.draw(root, (task) => taskNode(task, chosen?.tasks.get(task.name))),
+      runTable(runs, chosen, choose),
+    );
   };
   let lastSeen = "";
   const reload = async () => {
@@ -77,7 +87,10 @@ async function graphView({ lake, signal }: Visit, graphs: Graphs, root: Task): P
   await reload();
   const trigger = h("span", "muted", root.schedule || (root.condition ? "Triggered" : "No schedule"));
   const state = badge(root.state, root.state === "started" ? "good" : "");
-  return [heading(root, trigger, state, button("Refresh", reload), button("Run now", execute, "primary")), h("div", "slot scrolls", body)];
+  return [
+    heading(root, trigger, state, button("Refresh", reload), button("Run now", execute, "primary")),
+    h("div", "slot scrolls", body),
+  ];
 }
 
 export async function tasksScreen(visit: Visit): Promise<Child[]> {

@@ -53,9 +53,24 @@ function sidebar<T extends ObjectName>(screen: string, listing: Listing<T>, chos
       ]);
     fill(links, ...items, found.length > mostListed && h("h3", {}, `and ${count(found.length - mostListed)} more`));
   };
+  const element = h("aside", { class: "sidebar", "data-noun": listing.noun }, filter, links);
+  takeOver(document.querySelector(`.sidebar[data-noun=${listing.noun}]`), filter, links);
   filter.oninput = draw;
   draw();
-  return h("aside", "sidebar", filter, links);
+  return element;
+}
+
+/** Choosing an object draws the screen anew. The list keeps its filter, its place and the keyboard's focus. */
+function takeOver(earlier: Element | null, filter: HTMLInputElement, links: HTMLElement): void {
+  filter.value = earlier?.querySelector("input")?.value ?? "";
+  const top = earlier?.querySelector(".links")?.scrollTop ?? 0;
+  const hadFocus = earlier?.contains(document.activeElement);
+  requestAnimationFrame(() => {
+    const chosen = links.querySelector<HTMLElement>("[aria-current]");
+    links.scrollTop = top;
+    chosen?.scrollIntoView({ block: "nearest" });
+    if (hadFocus) chosen?.focus();
+  });
 }
 
 export function objectBrowser<T extends ObjectName>(visit: Visit, listing: Listing<T>): Child[] {
@@ -68,7 +83,13 @@ export function objectBrowser<T extends ObjectName>(visit: Visit, listing: Listi
       button("Open in the worksheet", () => visit.openInWorksheet(whenEmpty.example), "primary"),
     ];
     return [
-      emptyState(listing.icon, `No ${noun}s yet`, `${whenEmpty.text} The role ${role} can see none.`, ...example),
+      emptyState(
+        listing.icon,
+        `No ${noun}s yet`,
+        whenEmpty.text,
+        `If there are some, the role ${role} cannot see them.`,
+        ...example,
+      ),
     ];
   }
   const wanted = visit.route.object ?? first;

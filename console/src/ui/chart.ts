@@ -26,7 +26,7 @@ function ticksOf({ points, isWhole }: Series): number[] {
   const values = points.map((point) => point.value ?? 0);
   const least = Math.min(0, ...values);
   const most = Math.max(0, ...values) || (least < 0 ? 0 : 1);
-  const rough = Math.max((most - least) / 4, isWhole ? 1 : 0);
+  const rough = Math.max((most - least) / 5, isWhole ? 1 : 0);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const first = Math.floor(least / step);

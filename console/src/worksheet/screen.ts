@@ -4,6 +4,7 @@ import { SqlError } from "../client/http";
 import type { Lake } from "../client/lake";
 import type { Result } from "../client/result";
 import { splitScript, statementAt, type Span } from "../sql/script";
+import { tokenize } from "../sql/tokens";
 import { fill, h, type Child } from "../ui/dom";
 import { duration, shorten } from "../ui/format";
 import { button, emptyState, errorBox, field } from "../ui/widgets";
@@ -78,10 +79,16 @@ export class Worksheet {
 
   append(sql: string): void {
     const kept = this.text.trimEnd();
-    const isOpen = splitScript(kept).at(-1)?.to === kept.length;
-    const insert = `${isOpen ? ";" : ""}${kept && "\n\n"}${sql.replace(/;?\s*$/, ";")}`;
-    this.editor.dispatch({ changes: { from: kept.length, to: this.text.length, insert } });
-    this.editor.dispatch({ selection: { anchor: this.text.length }, scrollIntoView: true });
+    const last = tokenize(kept).at(-1);
+    const closing = last && last.text !== ";" ? [{ from: last.to, insert: ";" }] : [];
+    const script = sql.replace(/;?\s*$/, ";");
+    this.editor.dispatch({
+      changes: [...closing, { from: kept.length, to: this.text.length, insert: (kept && "\n\n") + script }],
+    });
+    // Several statements are selected, so that Run takes them all.
+    const head = this.text.length;
+    const anchor = splitScript(script).length > 1 ? head - this.editor.state.toText(script).length : head;
+    this.editor.dispatch({ selection: { anchor, head }, scrollIntoView: true });
   }
 
   private get text(): string {
