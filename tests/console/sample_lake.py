@@ -44,7 +44,7 @@ def pdf(text):
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 400 200] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
+        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 400 200] /Contents 4 0 R /Resources <</Font <</F1 5 0 R>> >> >>",
         f"<< /Length {len(drawing)} >>\nstream\n{drawing}\nendstream",
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ]
@@ -81,7 +81,8 @@ def add_shop(server):
              city VARCHAR AS (value:c1::VARCHAR), items INT AS (value:c2::INT),
              amount NUMBER(10,2) AS (value:c3::NUMBER(10,2)),
              day DATE AS (SUBSTR(SPLIT_PART(METADATA$FILENAME, '/', 3), 5)::DATE))
-           PARTITION BY (day) LOCATION = @drops/sales AUTO_REFRESH = FALSE FILE_FORMAT = (TYPE = CSV SKIP_HEADER = 1)""",
+           PARTITION BY (day) LOCATION = @drops/sales AUTO_REFRESH = FALSE
+           FILE_FORMAT = (TYPE = CSV SKIP_HEADER = 1)""",
         "CREATE EXTERNAL TABLE visits LOCATION = @drops/visits TABLE_FORMAT = DELTA AUTO_REFRESH = FALSE",
         "CREATE ICEBERG TABLE orders (id INT, placed TIMESTAMP) PARTITION BY (DAY(placed))",
         "INSERT INTO orders VALUES (1, '2026-02-27 09:00'), (2, '2026-02-28 10:00')",

@@ -22,7 +22,7 @@ def test_missing_days_stand_out(console):
 
 
 @pytest.mark.parametrize(
-    ("name", "partitioning", "times", "missing"),
+    ("name", "fields", "times", "missing"),
     [
         ("HOURS", "HOUR(t)", ["2026-01-01 23:10", "2026-01-02 01:00"], "2026-01-02 00:00"),
         ("MONTHS", "MONTH(t)", ["2025-12-05", "2026-02-05"], "2026-01"),
@@ -30,10 +30,10 @@ def test_missing_days_stand_out(console):
         ("STRAY", "DAY(t)", ["1970-01-02", "2026-01-05"], "1970-01-03 to 2026-01-04"),
     ],
 )
-def test_gaps_in_other_layouts_of_time(console, server, name, partitioning, times, missing):
+def test_gaps_in_other_layouts_of_time(console, server, name, fields, times, missing):
     rows = ", ".join(f"('{time}'::TIMESTAMP)" for time in times)
     server.sql(
-        f"CREATE ICEBERG TABLE scratch.{name} (t TIMESTAMP, year INT, month INT, day INT) PARTITION BY ({partitioning})",
+        f"CREATE ICEBERG TABLE scratch.{name} (t TIMESTAMP, year INT, month INT, day INT) PARTITION BY ({fields})",
         f"INSERT INTO scratch.{name} SELECT $1, YEAR($1), MONTH($1), DAY($1) FROM VALUES {rows}, (NULL)",
     )
     console.visit("tables", name, "SCRATCH")
