@@ -18,7 +18,7 @@ def downloaded(console, name):
     return download.value.path().read_bytes()
 
 
-def test_previews_of_csv_parquet_images_and_pdfs(console):
+def test_previews_of_csv_and_parquet(console):
     console.link("Stages").click()
     expect(console.row("sales/")).to_contain_text("Registered143")
     console.sees("Only internal stages take uploads")
@@ -33,14 +33,17 @@ def test_previews_of_csv_parquet_images_and_pdfs(console):
     console.link("docs/").click()
     console.button("stores.parquet").click()
     expect(console.cells.first).to_have_text("Oslo")
-    console.button("Close").click()
+
+
+def test_previews_of_images_and_pdfs(console):
+    console.visit("stages", "DROPS", path="docs/")
     console.button("lake.png").click()
     expect(console.page.get_by_alt_text("docs/lake.png")).to_have_js_property("naturalWidth", 480)
     console.photograph("preview-image")
     console.button("Close").click()
-    # Chromium starts its viewer only for a document that it has accepted as a PDF.
-    with console.page.expect_event("framenavigated", lambda frame: frame.url.startswith("chrome-extension://")):
+    with console.page.expect_event("framenavigated", lambda frame: frame.url.startswith("chrome-extension:")) as viewer:
         console.button("invoice.pdf").click()
+    expect(viewer.value.locator("#pagelength")).to_have_text("1")  # Chromium's own viewer has read it
     console.photograph("preview-pdf")
 
 

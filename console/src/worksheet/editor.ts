@@ -4,6 +4,7 @@ import {
   autocompletion,
   closeBrackets,
   closeBracketsKeymap,
+  insertBracket,
   type CompletionSource,
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
@@ -37,6 +38,18 @@ const dialect = SQLDialect.define({
   slashComments: true,
 });
 
+// Left to itself, Chromium would carry the colour of the replaced text over in a style attribute, which the content
+// security policy forbids.
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    if (inputType !== "insertText" || !data || state.selection.main.empty) return false;
+    const typed = { userEvent: "input.type", scrollIntoView: true };
+    view.dispatch(insertBracket(state, data) ?? state.update(state.replaceSelection(data), typed));
+    return true;
+  },
+});
+
 interface EditorOptions {
   text: string;
   keys: KeyBinding[];
@@ -68,6 +81,7 @@ export function createEditor({ text, keys, complete, onChange }: EditorOptions):
       history(),
       bracketMatching(),
       closeBrackets(),
+      typeOverSelection,
       placeholder("SELECT …"),
     ],
   });
