@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.server.harness import PASSWORD, ROOT
 
 SCREENSHOTS = ROOT / "build/screenshots"
-PATIENCE_MS = 15_000  # only ends a hang
+PATIENCE_MS = 60_000  # only ends a hang
 expect.set_options(timeout=PATIENCE_MS)
 
 

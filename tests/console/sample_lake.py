@@ -94,7 +94,7 @@ def add_shop(server):
 
 def add_markup(server):
     folder = server.files / "markup" / MARKUP
-    write(folder / f"{MARKUP}.csv", f"{quoted(MARKUP)},n\n{quoted(MARKUP)},1\n")
+    write(folder / f"{MARKUP}.csv", f"{quoted(MARKUP)},n\n{quoted(MARKUP)},1\nplain,2\nplain,3\n")
     write(folder / "page.html", f"<script>alert(1)</script>{MARKUP}")
     script = "<script>console.error('the script ran')</script>"
     write(folder / "drawing.svg", f'<svg xmlns="http://www.w3.org/2000/svg" width="70" height="70">{script}</svg>')

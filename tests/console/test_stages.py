@@ -51,7 +51,7 @@ def test_markup_in_names_and_files_stays_text(console):
     console.visit("stages", MARKUP, "MARKUP")
     console.link(f"{MARKUP}/").click()
     console.button(f"{MARKUP}.csv").click()
-    expect(console.cells).to_have_text([MARKUP, "1"])
+    expect(console.cells).to_have_text([MARKUP, "1", "plain", "2", "plain", "3"])
     console.button("Close").click()
     console.button("page.html").click()
     expect(console.page.locator("dialog pre")).to_have_text(f"<script>alert(1)</script>{MARKUP}")

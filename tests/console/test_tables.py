@@ -17,7 +17,6 @@ def test_missing_days_stand_out(console):
     files = console.page.get_by_role("img", name="Files").locator(".point:not(.missing) title")
     expect(files).to_have_text([f"{day}: {3 if day.weekday() < 5 else 2} files" for day in DAYS])
     expect(console.page.locator(".links a")).to_be_focused()
-    console.page.get_by_label("Find a table").fill("public")
     console.photograph("partitions")
 
 

@@ -41,7 +41,7 @@ function describe(proposal: Proposal): Child[] {
       h("h3", {}, "First rows"),
       h("div", "slot sample", sampleGrid(proposal)),
       h("h3", {}, "SQL"),
-      h("pre", "code", scriptOf(proposal)),
+      h("pre", "code script", scriptOf(proposal)),
     ),
   ];
 }

@@ -52,7 +52,8 @@ export function openPreview(lake: Lake, stage: ObjectName, path: string, size: n
     );
   const asTable = async (signal: AbortSignal) => {
     const proposal = await propose(lake, stage, path, signal);
-    return [summary(badge(proposal.kind), h("span", "muted", "The first rows")), sampleGrid(proposal)];
+    const doubts = proposal.doubts && h("div", "inset", h("div", "notice warning", proposal.doubts));
+    return [summary(badge(proposal.kind), h("span", "muted", "The first rows")), doubts, sampleGrid(proposal)];
   };
   const asFile = async (signal: AbortSignal) =>
     size > mostFetchedBytes

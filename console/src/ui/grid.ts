@@ -110,7 +110,8 @@ class Grid {
     const cell = this.body.querySelector<HTMLElement>("[aria-selected]");
     if (!cell) return;
     const leftmost = cell.offsetLeft + cell.offsetWidth - scroller.clientWidth;
-    scroller.scrollLeft = column <= 0 ? 0 : Math.min(Math.max(scroller.scrollLeft, leftmost), cell.offsetLeft);
+    const rightmost = cell.offsetLeft - (this.body.querySelector<HTMLElement>("[role=rowheader]")?.offsetWidth ?? 0);
+    scroller.scrollLeft = Math.min(Math.max(scroller.scrollLeft, leftmost), rightmost);
   }
 
   private press(event: KeyboardEvent): void {
