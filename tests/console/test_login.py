@@ -91,3 +91,10 @@ def test_a_role_sees_only_what_it_is_granted(open_console, server):
     console.pick("Role", "ANALYST")
     console.sees("No such table")
     expect(console.page.locator(".links a")).to_have_text([re.compile("^STORES")])
+
+    console.pick("Role", "PUBLIC")
+    console.sees("No tables yet")
+    console.link("Worksheet").click()
+    console.run("USE SECONDARY ROLES ALL")
+    console.link("Tables").click()
+    expect(console.page.locator(".links a")).to_have_text([re.compile("^STORES")])

@@ -131,6 +131,15 @@ def test_a_table_is_made_from_a_folder(console, server):
     assert server.sql(totals.format(f"scratch.{quoted(MARKUP)}")) == server.sql(totals.format("sales"))
 
 
+def test_a_search_finds_a_file_beyond_the_listed_ones(console, server):
+    for number in range(1200):
+        write(server.files / f"drops/many/{number:04}.txt", "x")
+    console.visit("stages", "DROPS", path="many/")
+    console.sees("1,200 files, 1.2 kB in all. Only the first 1,000 names are listed")
+    console.page.get_by_label("Find in this folder").fill("1199")
+    expect(console.page.locator("tbody button")).to_have_text(["1199.txt"])
+
+
 def test_an_empty_folder_makes_no_table(console):
     console.visit("stages", "DROPS", path="nothing/")
     console.button("Make a table from this folder").click()

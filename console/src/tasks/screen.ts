@@ -8,7 +8,9 @@ import { badge, button, errorBox, openDialog, Slot, stateBadge, table, toast, to
 import { Graphs, type Task } from "./graph";
 import { runsOf, type GraphRun, type TaskRun } from "./runs";
 
-const pollInterval = 2000;
+const pollInterval = 1000;
+// No task is executing just after EXECUTE TASK, or between one task and the next.
+const quietPolls = 10;
 
 function openTask(task: Task, run?: TaskRun): void {
   const content = new Slot("stack inset scrolls");
@@ -65,13 +67,15 @@ async function graphView({ lake, signal }: Visit, graphs: Graphs, root: Task): P
     );
   };
   let lastSeen = "";
+  let pollsLeft = 0;
   const reload = async () => {
     runs = await runsOf(lake, root, signal);
     const seen = JSON.stringify(runs.map((run) => [...run.tasks]));
     if (seen !== lastSeen) draw();
     lastSeen = seen;
     // Only while something runs: an idle tab must not keep its session alive, nor fill the history of queries.
-    if (runs.some((run) => run.state === "EXECUTING")) reloadSoon(pollInterval);
+    if (runs.some((run) => run.state === "EXECUTING")) pollsLeft = quietPolls;
+    if (pollsLeft-- > 0) reloadSoon(pollInterval);
   };
   let timer = 0;
   const reloadSoon = (delay: number) => {
@@ -82,6 +86,7 @@ async function graphView({ lake, signal }: Visit, graphs: Graphs, root: Task): P
     await lake.act(`EXECUTE TASK ${fullName(root)}`);
     toast(`Started ${root.name}.`);
     chosenId = undefined;
+    pollsLeft = quietPolls;
     reloadSoon(pollInterval / 4);
   };
   await reload();
