@@ -76,7 +76,7 @@ Result cast_float(double value, const SqlType& to) {
 Result cast_temporal(Int128 value, const SqlType& from, const SqlType& to, const Settings& settings) {
   if (!to.is_temporal() || !can_cast(from, to)) return std::nullopt;
   const ZonedInstant moment = to_zoned(value, from, settings);
-  if (from.is(TypeId::TimestampLtz) || from.is(TypeId::TimestampTz)) return Value::of_integer(from_zoned(moment, to));
+  if (from.has_zone()) return Value::of_integer(from_zoned(moment, to));
   return Value::of_integer(from_wall_time(moment.wall_nanos(), std::nullopt, to, settings));
 }
 

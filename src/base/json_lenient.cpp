@@ -13,7 +13,7 @@ bool is_quote(char c) { return c == '"' || c == '\''; }
 
 // Of a number, a keyword or a bare key.
 bool is_word_character(char c) {
-  const bool letter = ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || static_cast<unsigned char>(c) >= 0x80;
+  const bool letter = is_ascii_letter(c) || static_cast<unsigned char>(c) >= 0x80;
   return letter || is_digit(c) || std::string_view("_$+-.").contains(c);
 }
 

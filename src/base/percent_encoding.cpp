@@ -8,7 +8,7 @@ namespace tarn {
 std::string percent_encoded(std::string_view text, std::string_view also_kept) {
   std::string encoded;
   for (const char c : text) {
-    const bool is_plain = is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '-';
+    const bool is_plain = is_digit(c) || is_ascii_letter(c) || c == '_' || c == '-';
     encoded += is_plain || also_kept.contains(c) ? std::string(1, c) : "%" + to_hex({&c, 1});
   }
   return encoded;

@@ -72,6 +72,7 @@ struct SqlType {
   constexpr bool is(TypeId other) const { return id == other; }
   constexpr bool is_numeric() const { return id == TypeId::Number || id == TypeId::Float; }
   constexpr bool is_timestamp() const { return id >= TypeId::TimestampNtz && id <= TypeId::TimestampTz; }
+  constexpr bool has_zone() const { return id == TypeId::TimestampLtz || id == TypeId::TimestampTz; }
   constexpr bool is_temporal() const { return id >= TypeId::Date && id <= TypeId::TimestampTz; }
   constexpr bool is_semi_structured() const { return id >= TypeId::Variant; }
 

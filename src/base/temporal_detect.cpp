@@ -2,6 +2,7 @@
 // Any date form may be followed by any time form, unless the settings are strict.
 #include "base/temporal_format.h"
 #include "base/temporal_reader.h"
+#include "base/text.h"
 
 namespace tarn {
 namespace {

@@ -43,8 +43,6 @@ inline constexpr std::array<std::string_view, 12> kMonthNames = {"January",   "F
 inline constexpr std::array<std::string_view, 7> kWeekdayNames = {"Monday", "Tuesday",  "Wednesday", "Thursday",
                                                                   "Friday", "Saturday", "Sunday"};
 
-constexpr bool is_ascii_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
-
 bool is_auto_format(std::string_view format);
 // Cached: valid until this thread's next call.
 const std::vector<FormatItem>& format_items(std::string_view format);

@@ -114,7 +114,7 @@ std::string format_iso(Int128 value, const SqlType& type, const Settings& settin
                 : type.is(TypeId::Time) ? "HH24:MI:SS"
                                         : R"(UUUU-MM-DD"T"HH24:MI:SS)");
   if (printer.nanos_of_second() != 0) printer.print(iso_fraction_format(printer.nanos_of_second()));
-  if (type.is(TypeId::TimestampLtz) || type.is(TypeId::TimestampTz)) printer.print("TZH:TZM");
+  if (type.has_zone()) printer.print("TZH:TZM");
   return printer.take_text();
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/temporal_format.h"
+#include "base/text.h"
 
 namespace tarn {
 

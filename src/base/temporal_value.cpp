@@ -3,11 +3,6 @@
 #include "base/temporal_text.h"
 
 namespace tarn {
-namespace {
-
-bool has_zone(const SqlType& type) { return type.is(TypeId::TimestampLtz) || type.is(TypeId::TimestampTz); }
-
-}  // namespace
 
 ZonedInstant to_zoned(Int128 value, const SqlType& type, const Settings& settings) {
   switch (type.id) {
@@ -31,14 +26,14 @@ Int128 from_zoned(ZonedInstant moment, const SqlType& type) {
 
 Int128 from_wall_time(Int128 wall_nanos, std::optional<int> offset_minutes, const SqlType& type,
                       const Settings& settings) {
-  if (!has_zone(type)) return from_zoned({wall_nanos, 0}, type);
+  if (!type.has_zone()) return from_zoned({wall_nanos, 0}, type);
   if (!offset_minutes) return from_zoned(settings.zone->at_wall_time(wall_nanos), type);
   return from_zoned({wall_nanos - Int128{*offset_minutes} * kNanosPerMinute, *offset_minutes}, type);
 }
 
 std::optional<Int128> from_epoch_nanos(Int128 utc_nanos, const SqlType& type, const Settings& settings) {
   if (utc_nanos > join_nanos(kMaxDays, 0) || utc_nanos < join_nanos(-kMaxDays, 0)) return std::nullopt;
-  return from_zoned(has_zone(type) ? settings.zone->at_instant(utc_nanos) : ZonedInstant{utc_nanos, 0}, type);
+  return from_zoned(type.has_zone() ? settings.zone->at_instant(utc_nanos) : ZonedInstant{utc_nanos, 0}, type);
 }
 
 Int128 guess_epoch_nanos(Int128 count) {
