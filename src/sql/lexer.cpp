@@ -14,7 +14,7 @@ constexpr std::string_view kFileScheme = "file://";
 constexpr std::array<std::string_view, 3> kNoBreakSpaces{"\u00A0", "\u2007", "\u202F"};
 constexpr std::array<std::string_view, 9> kLongSymbols{"->>", "->", "=>", "::", "||", "<=", ">=", "<>", "!="};
 
-bool starts_word(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+bool starts_word(char c) { return is_ascii_letter(c) || c == '_'; }
 bool continues_word(char c) { return starts_word(c) || is_digit(c) || c == '$'; }
 bool is_hex_digit(char c) { return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); }
 char char_at(std::string_view text, std::size_t offset) { return offset < text.size() ? text[offset] : '\0'; }

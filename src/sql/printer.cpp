@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/binary_text.h"
 #include "base/text.h"
 #include "sql/keywords.h"
 #include "sql/lexer.h"
@@ -129,10 +130,7 @@ class Printer {
       case ast::Literal::Kind::Boolean:
       case ast::Literal::Kind::Number: return write(literal.text);
       case ast::Literal::Kind::String: return write(print_string_literal(literal.text));
-      case ast::Literal::Kind::Binary:
-        write("X'");
-        for (const char byte : literal.text) write(fmt::format("{:02X}", static_cast<unsigned char>(byte)));
-        return write("'");
+      case ast::Literal::Kind::Binary: return write_all("X'", *format_binary(literal.text, BinaryFormat::Hex), "'");
     }
   }
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <optional>
 
+#include "base/binary_text.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -89,14 +90,9 @@ std::string decode_string(std::string_view written) {
 }
 
 std::string decode_hex_string(std::string_view written) {
-  std::string bytes;
-  std::string_view digits = written.substr(2, written.size() - 3);
-  while (!digits.empty()) {
-    const std::optional<char32_t> byte = take_hex_digits(digits, 2);
-    if (!byte) throw malformed("a binary literal needs two hex digits for each byte");
-    bytes += static_cast<char>(*byte);
-  }
-  return bytes;
+  std::optional<std::string> bytes = from_hex(written.substr(2, written.size() - 3));
+  if (!bytes) throw malformed("a binary literal needs two hex digits for each byte");
+  return std::move(*bytes);
 }
 
 std::string decode_path_key(std::string_view written) {

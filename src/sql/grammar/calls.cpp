@@ -55,7 +55,7 @@ ExprPtr read_argument_value(TokenCursor& in) {
 }
 
 std::string accept_argument_name(TokenCursor& in) {
-  if (!(in.at(TokenKind::Word) || in.at(TokenKind::QuotedName)) || !in.ahead().at("=>")) return {};
+  if (!at_any_identifier(in) || !in.ahead().at("=>")) return {};
   std::string name = ascii_upper(read_any_identifier(in).text());
   in.advance();
   return name;

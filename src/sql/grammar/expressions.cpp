@@ -1,6 +1,5 @@
 // Operators, by precedence climbing.
 #include "sql/grammar/rules.h"
-#include "sql/token_values.h"
 
 namespace tarn::syntax {
 namespace {
@@ -151,9 +150,7 @@ ExprPtr read_predicate(TokenCursor& in, const Left& left) {
 
 ExprPtr read_path_key(TokenCursor& in) {
   const SourceSpan span = in.span();
-  std::string key =
-      in.take(in.at(TokenKind::QuotedName) ? TokenKind::QuotedName : TokenKind::Word, "a field name", decode_path_key);
-  return make_expr(ast::Literal{ast::Literal::Kind::String, std::move(key)}, span);
+  return make_expr(ast::Literal{ast::Literal::Kind::String, read_key(in, "a field name")}, span);
 }
 
 ExprPtr read_postfix(TokenCursor& in, const Left& left) {

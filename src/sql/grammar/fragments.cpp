@@ -13,7 +13,7 @@ using ast::script::Sql;
 
 void pass_token(TokenCursor& in, Fragment& fragment, bool may_be_variable) {
   if (in.at(TokenKind::Unclosed)) in.fail("");
-  if (!may_be_variable || !(in.at(TokenKind::Word) || in.at(TokenKind::QuotedName))) {
+  if (!may_be_variable || !at_any_identifier(in)) {
     in.advance();
   } else if (Identifier name = read_any_identifier(in); !std::ranges::contains(fragment.names, name)) {
     fragment.names.push_back(std::move(name));

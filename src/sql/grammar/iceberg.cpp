@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "sql/token_values.h"
 
 namespace tarn::syntax {
 namespace {
@@ -48,8 +47,7 @@ ast::ChangeVersionTag read_tag_change(TokenCursor& in, const ast::Target& target
   in.expect("VERSION_TAG");
   change.is_conditional = change.action != Action::CreateOrReplace &&
                           in.accept(change.action == Action::Create ? "IF NOT EXISTS" : "IF EXISTS");
-  const TokenKind kind = in.at(TokenKind::QuotedName) ? TokenKind::QuotedName : TokenKind::Word;
-  change.name = in.at(TokenKind::String) ? read_string(in) : in.take(kind, "the name of a tag", decode_path_key);
+  change.name = in.at(TokenKind::String) ? read_string(in) : read_key(in, "the name of a tag");
   if (change.action == Action::Drop || !in.accept("AS OF")) return change;
   if (in.accept("VERSION")) {
     change.version = read_count(in, "snapshot id");

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "sql/grammar/iceberg.h"
-#include "sql/token_values.h"
 
 namespace tarn::syntax {
 namespace {
@@ -30,10 +29,9 @@ ast::IcebergType read_child(TokenCursor& in, std::string name) {
 }
 
 ast::IcebergType read_struct_field(TokenCursor& in) {
-  const TokenKind kind = in.at(TokenKind::QuotedName) ? TokenKind::QuotedName : TokenKind::Word;
-  ast::IcebergType field{.name = in.take(kind, "a key", decode_path_key)};
+  std::string name = read_key(in, "a key");
   ast::IcebergType typed = read_child(in, "");
-  typed.name = std::move(field.name);
+  typed.name = std::move(name);
   return typed;
 }
 

@@ -11,8 +11,6 @@ namespace {
 constexpr std::size_t kObjectParts = 3;
 constexpr std::size_t kColumnParts = 4;
 
-bool at_any_identifier(const TokenCursor& in) { return in.at(TokenKind::Word) || in.at(TokenKind::QuotedName); }
-
 void check_parts(const ObjectName& name, std::size_t most, SourceSpan span) {
   if (name.parts.size() > most) throw syntax_error("too many qualifiers in '" + abbreviate(name.sql()) + "'", span);
 }
@@ -115,8 +113,14 @@ Identifier read_identifier(TokenCursor& in) {
   return read_any_identifier(in);
 }
 
+bool at_any_identifier(const TokenCursor& in) { return in.at(TokenKind::Word) || in.at(TokenKind::QuotedName); }
+
 Identifier read_any_identifier(TokenCursor& in) {
   return in.take(in.at(TokenKind::QuotedName) ? TokenKind::QuotedName : TokenKind::Word, "a name", decode_identifier);
+}
+
+std::string read_key(TokenCursor& in, std::string_view expected) {
+  return in.take(in.at(TokenKind::QuotedName) ? TokenKind::QuotedName : TokenKind::Word, expected, decode_path_key);
 }
 
 ObjectName read_dotted_name(TokenCursor& in) {

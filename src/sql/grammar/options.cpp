@@ -53,7 +53,7 @@ OptionValue read_list_or_group(TokenCursor& in) {
 
 OptionValue read_value(TokenCursor& in) {
   if (in.at(TokenKind::String) || at_session_value(in)) return {.kind = Kind::String, .text = read_string(in)};
-  if (in.at(TokenKind::Word) || in.at(TokenKind::QuotedName)) return read_name_value(in);
+  if (at_any_identifier(in)) return read_name_value(in);
   if (in.at("(")) return read_list_or_group(in);
   if (in.at(TokenKind::FileUrl)) in.fail("a URL in single quotes");
   return read_number(in);

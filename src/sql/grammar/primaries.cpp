@@ -112,7 +112,7 @@ ExprPtr read_primary(TokenCursor& in) {
 bool at_star(const TokenCursor& in) {
   if (in.at("*")) return !in.at("* *");
   TokenCursor probe = in;
-  while ((probe.at(TokenKind::Word) || probe.at(TokenKind::QuotedName)) && probe.ahead().at(".")) {
+  while (at_any_identifier(probe) && probe.ahead().at(".")) {
     probe = probe.ahead(2);
     probe.accept(".");
   }

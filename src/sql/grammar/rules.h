@@ -54,7 +54,10 @@ ast::ExprPtr make_expr(Node&& node, SourceSpan span) {
 bool at_identifier(const TokenCursor& in);
 Identifier read_identifier(TokenCursor& in);
 // Reserved words too, as after a dot.
+bool at_any_identifier(const TokenCursor& in);
 Identifier read_any_identifier(TokenCursor& in);
+// Such a name with its case kept.
+std::string read_key(TokenCursor& in, std::string_view expected);
 // Stops before a dot that no name follows, as in t.* and t.$1.
 ObjectName read_dotted_name(TokenCursor& in);
 // Also IDENTIFIER('name').

@@ -4,7 +4,6 @@
 #include "base/structure.h"
 #include "base/text.h"
 #include "sql/grammar/rules.h"
-#include "sql/token_values.h"
 
 namespace tarn::syntax {
 namespace {
@@ -119,8 +118,7 @@ Structure::Part read_part(TokenCursor& in) {
 }
 
 Structure::Part read_field(TokenCursor& in) {
-  std::string key =
-      in.take(in.at(TokenKind::QuotedName) ? TokenKind::QuotedName : TokenKind::Word, "a key", decode_path_key);
+  std::string key = read_key(in, "a key");
   Structure::Part field = read_part(in);
   field.name = std::move(key);
   return field;

@@ -54,8 +54,7 @@ TypedValue read_bound_text(TokenCursor& in) {
 
 bool at_session_value(const TokenCursor& in) {
   return in.at(TokenKind::Variable) || in.at("?") ||
-         (in.at(":") &&
-          (in.ahead().at(TokenKind::Word) || in.ahead().at(TokenKind::QuotedName) || in.ahead().at(TokenKind::Number)));
+         (in.at(":") && (at_any_identifier(in.ahead()) || in.ahead().at(TokenKind::Number)));
 }
 
 ast::ExprPtr read_session_value(TokenCursor& in) {
