@@ -25,7 +25,7 @@ SqlError bad_url(std::string_view scheme, std::string_view reason) {
   return {{1011, "42601"}, fmt::format("invalid {}:// URL: {}", scheme, reason)};
 }
 
-bool is_letter_or_digit(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9'); }
+bool is_letter_or_digit(char c) { return is_ascii_letter(c) || is_digit(c); }
 
 // It becomes part of a host name or of a path.
 bool is_bucket_name(std::string_view name) {

@@ -66,4 +66,8 @@ class CloudFailure : public std::runtime_error {
   Cause cause_;
 };
 
+constexpr bool is_passing_http_status(int status) {
+  return status == 408 || status == 429 || (status >= 500 && status != 501);
+}
+
 }  // namespace tarn

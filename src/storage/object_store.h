@@ -76,8 +76,7 @@ class ObjectStore {
   virtual std::vector<ObjectInfo> find_all(const std::vector<std::string>& keys, const Activity& activity) const;
   // It, or the first read, throws StaleObject.
   virtual std::unique_ptr<ObjectReader> open(const ObjectInfo& object) const = 0;
-  // For files that will be read in about this order. The arguments must outlive the plan and its
-  // readers.
+  // For files that will be read in about this order. The arguments must outlive the plan and its readers.
   virtual std::unique_ptr<ReadPlan> plan_reads(std::vector<const ObjectInfo*> files, ReadOrder order,
                                                const Activity& activity) const;
   virtual std::unique_ptr<ObjectWriter> create(const std::string& key, IfExists if_exists) const = 0;

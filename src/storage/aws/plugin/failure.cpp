@@ -55,7 +55,7 @@ Cause cause_of(const SdkError& error) {
   if (status == 403) return Denied;
   if (status == 404 && error.GetExceptionName().empty()) return Passing;  // it was cut before saying what is missing
   if (status == 412) return ConditionFailed;
-  return status == 200 || status == 408 || status == 429 || (status >= 500 && status != 501) ? Passing : Other;
+  return status == 200 || is_passing_http_status(status) ? Passing : Other;
 }
 
 std::string message_of(const SdkError& error, const Aws::Auth::AWSCredentials& used) {

@@ -10,6 +10,7 @@
 
 #include "storage/aws/plugin/settings.h"
 #include "storage/certificates.h"
+#include "storage/stall_watch.h"
 
 namespace tarn::aws {
 namespace {
@@ -20,10 +21,7 @@ using Aws::Http::HttpResponse;
 
 struct Transfer {
   const HttpRequest& request;
-  std::chrono::milliseconds stall_limit;
-  std::chrono::steady_clock::time_point moved_at = std::chrono::steady_clock::now();
-  curl_off_t bytes = 0;
-  bool has_stalled = false;
+  StallWatch watch;
   std::array<char, CURL_ERROR_SIZE> error{};
 };
 
@@ -34,11 +32,9 @@ thread_local Transfer* current_transfer = nullptr;
 int watch_transfer(void* data, curl_off_t /*to_receive*/, curl_off_t received, curl_off_t /*to_send*/,
                    curl_off_t sent) {
   Transfer& transfer = *static_cast<Transfer*>(data);
-  const auto now = std::chrono::steady_clock::now();
-  if (std::exchange(transfer.bytes, received + sent) != received + sent) transfer.moved_at = now;
-  transfer.has_stalled = now - transfer.moved_at >= transfer.stall_limit;
+  transfer.watch.note(received + sent);
   const auto& goes_on = transfer.request.GetContinueRequestHandler();
-  return transfer.has_stalled || (goes_on && !goes_on(&transfer.request)) ? 1 : 0;
+  return transfer.watch.has_stalled() || (goes_on && !goes_on(&transfer.request)) ? 1 : 0;
 }
 
 // A line end in a key's id, say, would start a header of the user's choice.
@@ -57,7 +53,8 @@ bool is_about_certificates(const std::string& message) {
 
 void explain(HttpResponse& response, const Transfer& transfer) {
   std::string reason = transfer.error.data();
-  if (transfer.has_stalled) reason = "no byte moved for " + std::to_string(transfer.stall_limit.count()) + " ms";
+  if (transfer.watch.has_stalled())
+    reason = "no byte moved for " + std::to_string(transfer.watch.limit().count()) + " ms";
   if (is_about_certificates(response.GetClientErrorMessage())) {
     response.SetClientErrorType(CoreErrors::VALIDATION);
     reason += "; AWS_CA_BUNDLE or SSL_CERT_FILE can name the authorities to trust";
@@ -95,7 +92,7 @@ class WatchfulClient final : public Aws::Http::CurlHttpClient {
       refusal->SetClientErrorMessage("a credential or an option holds a control character");
       return refusal;
     }
-    Transfer transfer{.request = *request, .stall_limit = stall_limit_};
+    Transfer transfer{.request = *request, .watch = StallWatch(stall_limit_)};
     current_transfer = &transfer;
     std::shared_ptr<HttpResponse> response = CurlHttpClient::MakeRequest(request, reads, writes);
     current_transfer = nullptr;

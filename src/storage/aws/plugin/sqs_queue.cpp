@@ -6,9 +6,9 @@
 #include <aws/sqs/model/DeleteMessageBatchRequest.h>
 #include <aws/sqs/model/ReceiveMessageRequest.h>
 
-#include <condition_variable>
 #include <ranges>
 
+#include "base/pause.h"
 #include "storage/aws/plugin/identity.h"
 #include "storage/aws/plugin/settings.h"
 
@@ -18,6 +18,7 @@ namespace {
 using Aws::SQS::Model::MessageSystemAttributeName;
 
 constexpr int kLargestBatch = 10;
+constexpr std::chrono::milliseconds kShortestEmptyPoll{250};
 
 // Amazon bills each request. An emulator does not, but lets a poll whose client has gone take the next message.
 std::chrono::seconds poll_time(const std::string& endpoint) { return std::chrono::seconds(endpoint.empty() ? 20 : 1); }
@@ -45,12 +46,6 @@ QueueMessage queue_message(const Aws::SQS::Model::Message& received) {
   return message;
 }
 
-void sleep_until(std::chrono::steady_clock::time_point time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_until(lock, stop, time, [] { return false; });
-}
-
 class SqsQueue final : public MessageQueue {
  public:
   SqsQueue(std::string arn, const Arn& queue, const CloudLogin& login, const CloudOptions& options)
@@ -74,7 +69,7 @@ class SqsQueue final : public MessageQueue {
     Aws::SQS::Model::ReceiveMessageOutcome outcome = client_.ReceiveMessage(request);
     if (!outcome.IsSuccess() && stop.stop_requested()) return {};
     const auto reply = identity_->result_of(std::move(outcome));
-    if (reply.GetMessages().empty()) sleep_until(started + std::chrono::milliseconds(250), stop);
+    if (reply.GetMessages().empty()) pause_for(started + kShortestEmptyPoll - std::chrono::steady_clock::now(), stop);
     return reply.GetMessages() | std::views::transform(queue_message) | std::ranges::to<std::vector>();
   }
 

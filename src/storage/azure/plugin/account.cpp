@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/environment.h"
 #include "storage/azure/plugin/transport.h"
 
 namespace tarn::azure {
@@ -22,11 +23,6 @@ constexpr const char* kDevelopmentStorage =
     "AccountName=devstoreaccount1;"
     "AccountKey=Eby8vdM02xNOcqFlqUwJPLlmEtlCDXJ1OUzFT50uSRZ6IFsuFq2UVErCz4I6tq/K1SZFPTOtr/KBHBeksoGMGw==;"
     "BlobEndpoint=http://127.0.0.1:10000/devstoreaccount1;QueueEndpoint=http://127.0.0.1:10001/devstoreaccount1";
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 bool has_only_letters_digits_and(std::string_view others, std::string_view text) {
   return std::ranges::all_of(text, [&](unsigned char c) { return std::isalnum(c) != 0 || others.contains(c); });
@@ -47,7 +43,7 @@ struct ConnectionString {
 
 // Empty unless it is for this account.
 ConnectionString connection_string(Service service, const std::string& account) {
-  std::string text = variable("AZURE_STORAGE_CONNECTION_STRING");
+  std::string text = environment_variable("AZURE_STORAGE_CONNECTION_STRING");
   if (text.empty()) return {};
   if (text == "UseDevelopmentStorage=true" || text == "UseDevelopmentStorage=true;") text = kDevelopmentStorage;
   const auto malformed = [] {
@@ -93,7 +89,7 @@ std::shared_ptr<Azure::Storage::StorageSharedKeyCredential> shared_key(const std
 
 // It becomes part of a URL.
 std::string tenant_of(const CloudLogin& login) {
-  std::string tenant = login.azure_tenant_id.empty() ? variable("AZURE_TENANT_ID") : login.azure_tenant_id;
+  std::string tenant = login.azure_tenant_id.empty() ? environment_variable("AZURE_TENANT_ID") : login.azure_tenant_id;
   if (tenant.empty() || tenant.starts_with('.') || !has_only_letters_digits_and(".-", tenant))
     throw CloudFailure(CloudFailure::Cause::WrongCredentials, "AZURE_TENANT_ID must be a tenant's id or domain");
   return tenant;
@@ -109,13 +105,13 @@ Options options_for(const Account& account) {
 // Not the SDK's default chain, which would ask the metadata service and run the Azure CLI.
 std::shared_ptr<const Azure::Core::Credentials::TokenCredential> service_principal(const Account& account,
                                                                                    const CloudLogin& login) {
-  const std::string client = variable("AZURE_CLIENT_ID");
+  const std::string client = environment_variable("AZURE_CLIENT_ID");
   if (client.empty()) return nullptr;
-  if (const std::string secret = variable("AZURE_CLIENT_SECRET"); !secret.empty()) {
+  if (const std::string secret = environment_variable("AZURE_CLIENT_SECRET"); !secret.empty()) {
     return std::make_shared<identity::ClientSecretCredential>(
         tenant_of(login), client, secret, options_for<identity::ClientSecretCredentialOptions>(account));
   }
-  if (const std::string path = variable("AZURE_CLIENT_CERTIFICATE_PATH"); !path.empty()) {
+  if (const std::string path = environment_variable("AZURE_CLIENT_CERTIFICATE_PATH"); !path.empty()) {
     try {
       return std::make_shared<identity::ClientCertificateCredential>(
           tenant_of(login), client, path, options_for<identity::ClientCertificateCredentialOptions>(account));
@@ -124,7 +120,7 @@ std::shared_ptr<const Azure::Core::Credentials::TokenCredential> service_princip
                          std::string("AZURE_CLIENT_CERTIFICATE_PATH cannot be used: ") + error.what());
     }
   }
-  if (variable("AZURE_FEDERATED_TOKEN_FILE").empty()) return nullptr;
+  if (environment_variable("AZURE_FEDERATED_TOKEN_FILE").empty()) return nullptr;
   auto options = options_for<identity::WorkloadIdentityCredentialOptions>(account);
   options.TenantId = tenant_of(login);
   return std::make_shared<identity::WorkloadIdentityCredential>(options);
@@ -134,7 +130,8 @@ void log_in_as_server(Account& account, const ConnectionString& connection, cons
                       const CloudOptions& options) {
   if (!connection.sas.empty() && connection.key.empty()) return account.url.SetQueryParameters(connection.sas);
   std::string key = connection.key;
-  if (key.empty() && variable("AZURE_STORAGE_ACCOUNT") == account.name) key = variable("AZURE_STORAGE_KEY");
+  if (key.empty() && environment_variable("AZURE_STORAGE_ACCOUNT") == account.name)
+    key = environment_variable("AZURE_STORAGE_KEY");
   if (!key.empty()) {
     account.key = shared_key(account.name, key);
     return;
@@ -148,7 +145,7 @@ void log_in_as_server(Account& account, const ConnectionString& connection, cons
                            "AZURE_CLIENT_ID and AZURE_CLIENT_SECRET; a managed identity needs --instance-credentials");
   }
   account.principal = std::make_shared<identity::ManagedIdentityCredential>(
-      variable("AZURE_CLIENT_ID"), options_for<Azure::Core::Credentials::TokenCredentialOptions>(account));
+      environment_variable("AZURE_CLIENT_ID"), options_for<Azure::Core::Credentials::TokenCredentialOptions>(account));
 }
 
 }  // namespace

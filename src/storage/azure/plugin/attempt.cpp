@@ -30,11 +30,9 @@ constexpr auto kCauseOfCode = std::to_array<std::pair<std::string_view, Cause>>(
     {"ResourceNotFound", Cause::Denied},  // what a private container says to a stranger
 });
 
-bool is_passing(int status) { return status == 408 || status == 429 || (status >= 500 && status != 501); }
-
 Cause cause_of(int status, std::string_view code) {
   // The SDK also refuses a success that has the wrong number.
-  if (status < 300 || is_passing(status)) return Cause::Passing;
+  if (status < 300 || is_passing_http_status(status)) return Cause::Passing;
   const auto* known = std::ranges::find(kCauseOfCode, code, &decltype(kCauseOfCode)::value_type::first);
   if (known != kCauseOfCode.end()) return known->second;
   return status == 401 || status == 403 ? Cause::Denied : Cause::Other;
@@ -54,7 +52,7 @@ CloudFailure service_failure(const Azure::Storage::StorageException& error) {
 CloudFailure login_failure(std::string text, std::optional<int> status) {
   std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
   Cause cause = Cause::Other;
-  if (status) cause = *status < 300 || is_passing(*status) ? Cause::Passing : Cause::WrongCredentials;
+  if (status) cause = *status < 300 || is_passing_http_status(*status) ? Cause::Passing : Cause::WrongCredentials;
   return {cause, "no token from Microsoft Entra ID: " + text.substr(0, 600)};
 }
 

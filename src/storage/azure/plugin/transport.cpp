@@ -8,6 +8,7 @@
 
 #include "storage/azure/plugin/attempt.h"
 #include "storage/certificates.h"
+#include "storage/stall_watch.h"
 
 namespace tarn::azure {
 namespace {
@@ -111,14 +112,13 @@ class Exchange {
   CURLcode transfer(std::chrono::milliseconds stall_limit) {
     const std::stop_callback wake(attempt_.stop, [this] { curl_multi_wakeup(multi_); });
     curl_multi_add_handle(multi_, easy_);
-    auto last_moved = std::chrono::steady_clock::now();
-    for (curl_off_t moved = 0; !attempt_.stop.stop_requested();) {
+    StallWatch watch(stall_limit);
+    while (!attempt_.stop.stop_requested()) {
       int count = 0;
       if (curl_multi_perform(multi_, &count) != CURLM_OK) return CURLE_FAILED_INIT;
       if (const CURLMsg* done = curl_multi_info_read(multi_, &count)) return done->data.result;
-      const auto now = std::chrono::steady_clock::now();
-      if (const curl_off_t total = bytes_moved(); std::exchange(moved, total) != total) last_moved = now;
-      if (now - last_moved >= stall_limit) return CURLE_OPERATION_TIMEDOUT;
+      watch.note(bytes_moved());
+      if (watch.has_stalled()) return CURLE_OPERATION_TIMEDOUT;
       curl_multi_poll(multi_, nullptr, 0, kLongestPollMillis, nullptr);
     }
     return CURLE_ABORTED_BY_CALLBACK;

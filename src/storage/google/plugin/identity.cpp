@@ -63,11 +63,6 @@ class GivenToken final : public oauth::Credentials {
 
 }  // namespace
 
-std::string environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 google::cloud::Options http_options(const CloudOptions& options) {
   namespace rest = google::cloud::rest_internal;
   const auto limit = std::max(std::chrono::ceil<std::chrono::seconds>(options.stall_limit()), std::chrono::seconds(1));

@@ -12,9 +12,6 @@ namespace tarn::gcp {
 // Who says where the service is.
 enum class EndpointSource : std::uint8_t { Google, Stage, EmulatorVariable };
 
-// Empty if it is not set.
-std::string environment_variable(const char* name);
-
 // The stall limit and the trusted certificates, for the SDK's HTTP clients.
 google::cloud::Options http_options(const CloudOptions& options);
 

@@ -5,6 +5,8 @@
 
 #include <ranges>
 
+#include "base/environment.h"
+
 namespace tarn::gcp {
 namespace {
 
@@ -58,10 +60,8 @@ Cause cause_of_http_status(int status, bool is_anonymous) {
     case 404: return Cause::NoSuchObject;
     case 412:
     case 416: return Cause::ConditionFailed;  // a range is always within the version that was asked for
-    case 408:
-    case 409:  // it met another write; the next attempt learns who won
-    case 429: return Cause::Passing;
-    default: return status >= 500 && status != 501 ? Cause::Passing : Cause::Other;
+    case 409: return Cause::Passing;          // it met another write; the next attempt learns who won
+    default: return is_passing_http_status(status) ? Cause::Passing : Cause::Other;
   }
 }
 

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <ranges>
 
+#include "base/environment.h"
 #include "base/pause.h"
 #include "storage/certificates.h"
 #include "storage/google/plugin/failures.h"

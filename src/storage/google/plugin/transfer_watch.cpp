@@ -12,7 +12,7 @@ TransferWatch& TransferWatch::of_this_thread() {
 void TransferWatch::reset(std::stop_token stop, std::chrono::milliseconds stall_limit) {
   *this = {};
   stop_ = std::move(stop);
-  stall_limit_ = stall_limit;
+  stall_ = StallWatch(stall_limit);
 }
 
 void TransferWatch::attach(CURL* handle) {
@@ -26,7 +26,7 @@ void TransferWatch::attach(CURL* handle) {
 int TransferWatch::on_request(void* self, char* /*peer*/, char* /*local*/, int /*peer_port*/, int /*local_port*/) {
   TransferWatch& watch = *static_cast<TransferWatch*>(self);
   ++watch.requests_;
-  watch.moved_at_ = std::chrono::steady_clock::now();
+  watch.stall_.restart();
   curl_easy_setopt(watch.handle_, CURLOPT_NOPROGRESS, 0L);  // only now, since the SDK sets it after `attach`
   return CURL_PREREQFUNC_OK;
 }
@@ -34,10 +34,8 @@ int TransferWatch::on_request(void* self, char* /*peer*/, char* /*local*/, int /
 int TransferWatch::on_progress(void* self, curl_off_t /*to_receive*/, curl_off_t received, curl_off_t /*to_send*/,
                                curl_off_t sent) {
   TransferWatch& watch = *static_cast<TransferWatch*>(self);
-  const auto now = std::chrono::steady_clock::now();
-  if (std::exchange(watch.moved_, received + sent) != received + sent) watch.moved_at_ = now;
-  watch.has_stalled_ = now - watch.moved_at_ >= watch.stall_limit_;
-  return watch.has_stalled_ || watch.stop_.stop_requested() ? 1 : 0;
+  watch.stall_.note(received + sent);
+  return watch.has_stalled() || watch.stop_.stop_requested() ? 1 : 0;
 }
 
 }  // namespace tarn::gcp

@@ -7,6 +7,8 @@
 #include <chrono>
 #include <stop_token>
 
+#include "storage/stall_watch.h"
+
 namespace tarn::gcp {
 
 class TransferWatch {
@@ -17,7 +19,7 @@ class TransferWatch {
   void reset(std::stop_token stop, std::chrono::milliseconds stall_limit);
   void attach(CURL* handle);
 
-  bool has_stalled() const { return has_stalled_; }
+  bool has_stalled() const { return stall_.has_stalled(); }
   // libcurl sends a request again when a reused connection dies without an answer. The first may have taken effect.
   bool was_sent_twice() const { return requests_ > 1; }
 
@@ -26,12 +28,9 @@ class TransferWatch {
   static int on_progress(void* self, curl_off_t to_receive, curl_off_t received, curl_off_t to_send, curl_off_t sent);
 
   std::stop_token stop_;
-  std::chrono::milliseconds stall_limit_{};
+  StallWatch stall_;
   CURL* handle_ = nullptr;
   int requests_ = 0;
-  curl_off_t moved_ = 0;
-  std::chrono::steady_clock::time_point moved_at_;
-  bool has_stalled_ = false;
 };
 
 }  // namespace tarn::gcp
