@@ -15,7 +15,17 @@ if TYPE_CHECKING:
     from snowflake.connector import SnowflakeConnection
 
 # What lives outside any database. Roles go early, because what a dropped role owned passes to the role that drops it.
-ACCOUNT_OBJECTS = ("ROLE", "USER", "DATABASE", "WAREHOUSE", "INTEGRATION", "EXTERNAL VOLUME")
+ACCOUNT_OBJECTS = (
+    "ROLE",
+    "USER",
+    "DATABASE",
+    "WAREHOUSE",
+    "INTEGRATION",
+    "EXTERNAL VOLUME",
+    "PROVIDER",
+    "SHARE",
+    "RECIPIENT",
+)
 
 database_numbers = itertools.count(1)
 
@@ -55,6 +65,7 @@ def account_objects(admin: SnowflakeConnection) -> list[tuple[str, str]]:
         (kind, '"' + row["name"].replace('"', '""') + '"')
         for kind in ACCOUNT_OBJECTS
         for row in execute(admin, f"SHOW {kind}S")
+        if row.get("kind") != "INBOUND"
     ]
 
 

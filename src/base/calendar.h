@@ -10,6 +10,7 @@
 
 namespace tarn {
 
+inline constexpr std::int64_t kNanosPerMillisecond = 1'000'000;
 inline constexpr std::int64_t kNanosPerSecond = 1'000'000'000;
 inline constexpr std::int64_t kNanosPerMinute = 60 * kNanosPerSecond;
 inline constexpr std::int64_t kNanosPerHour = 60 * kNanosPerMinute;

@@ -31,6 +31,8 @@ class SqlError : public std::runtime_error {
   const std::optional<SourceSpan>& span() const { return span_; }
   // The innermost position wins: an error that has one keeps it.
   SqlError at(SourceSpan span) const { return {kind_, what(), span_.value_or(span)}; }
+  // For an error in some other text than the statement's, such as a string's or a stored one.
+  SqlError without_span() const { return {kind_, what()}; }
   // "002003 (02000): message"
   std::string describe() const;
 
@@ -46,6 +48,7 @@ inline constexpr ErrorKind kInternal{603, "XX000"};
 inline constexpr ErrorKind kCancelled{604, "57014"};
 inline constexpr ErrorKind kSyntax{1003, "42000"};
 inline constexpr ErrorKind kInvalidOption{1008, "22023"};
+inline constexpr ErrorKind kNotAllowed{3001, "42501"};
 inline constexpr ErrorKind kLimitExceeded{100082, "54000"};
 inline constexpr ErrorKind kInvalidArgument{100044, "22023"};
 inline constexpr ErrorKind kNumberOutOfRange{100046, "22003"};

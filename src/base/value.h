@@ -59,4 +59,7 @@ inline std::partial_ordering order_of(const Value& left, const Value& right, Phy
   }
 }
 
+// NULL for empty text.
+inline Value text_or_null(std::string_view text) { return text.empty() ? Value() : Value::of_bytes(text); }
+
 }  // namespace tarn

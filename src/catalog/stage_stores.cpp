@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.h"
 #include "catalog/integrations.h"
 #include "catalog/stage_secrets.h"
 #include "storage/blocked_locations.h"
@@ -114,7 +115,6 @@ bool StageStores::has_mapping_within(const std::string& url) const {
 }
 
 std::shared_ptr<const ObjectStore> StageStores::in_folder(const std::string& url) const {
-  constexpr std::string_view kFileScheme = "file://";
   const std::string folder = url.substr(kFileScheme.size());
   if (confinement_ && !confinement_->allows(folder)) throw Confinement::refusal(folder);
   return std::make_shared<LocalStore>(folder, LocalStore::MissingFolder::IsError, confinement_);

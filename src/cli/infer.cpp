@@ -26,15 +26,14 @@ struct InferredPlace {
 
 InferredPlace place_of(const std::string& path) {
   if (std::optional<BucketUrl> bucket = BucketUrl::parse(path)) return {bucket->text(), "", std::move(bucket)};
-  constexpr std::string_view kScheme = "file://";
   const std::filesystem::path local =
-      std::filesystem::path(absolute_local_path(path.substr(path.starts_with(kScheme) ? kScheme.size() : 0)))
+      std::filesystem::path(absolute_local_path(path.substr(path.starts_with(kFileScheme) ? kFileScheme.size() : 0)))
           .lexically_normal();
   std::error_code ignored;
   if (!std::filesystem::exists(local, ignored))
     throw SqlError(errors::kStorage, fmt::format("'{}' is no folder, file or URL of a bucket.", path));
   const bool is_folder = std::filesystem::is_directory(local, ignored);
-  return {fmt::format("{}{}", kScheme, ((is_folder ? local : local.parent_path()) / "").string()),
+  return {fmt::format("{}{}", kFileScheme, ((is_folder ? local : local.parent_path()) / "").string()),
           is_folder ? "" : local.filename().string()};
 }
 

@@ -41,24 +41,13 @@ ScriptReader open_script(const SqlCommand& command) {
   return ScriptReader::of_standard_input();
 }
 
-int run_script(ScriptReader& script, StatementRunner& runner) {
-  while (const std::optional<std::string_view> statement = script.next()) {
-    try {
-      runner.run(*statement);
-    } catch (const SqlError& error) {
-      print_to_stderr(error_message(error) + error_excerpt(error, *statement, script.text()));
-      return EXIT_FAILURE;
-    }
-  }
-  return EXIT_SUCCESS;
-}
-
 int run(const SqlCommand& command) {
   const bool is_interactive = !command.query && !command.file && is_terminal(STDIN_FILENO);
   ScriptReader script = open_script(command);
   Lake lake(command.lake);
   StatementRunner runner(lake, command.display);
-  if (!is_interactive) return run_script(script, runner);
+  if (!is_interactive)
+    return run_script(script, std::bind_front(&StatementRunner::run, &runner)) ? EXIT_SUCCESS : EXIT_FAILURE;
   run_shell(runner, command.lake);
   return EXIT_SUCCESS;
 }

@@ -7,6 +7,8 @@
 #include <array>
 #include <cerrno>
 
+#include "cli/error_report.h"
+#include "cli/output.h"
 #include "cli/signals.h"
 #include "sql/script.h"
 
@@ -69,6 +71,18 @@ void ScriptReader::queue_complete_statements() {
     queue_.push_back(statement.text);
     queued_end_ = statement.text.data() + statement.text.size() - text_.data();
   }
+}
+
+bool run_script(ScriptReader& script, const std::function<void(std::string_view)>& run) {
+  while (const std::optional<std::string_view> statement = script.next()) {
+    try {
+      run(*statement);
+    } catch (const SqlError& error) {
+      print_to_stderr(error_message(error) + error_excerpt(error, *statement, script.text()));
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace tarn::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 
 #include "base/file_descriptor.h"
@@ -33,5 +34,8 @@ class ScriptReader {
   std::deque<std::string_view> queue_;
   bool is_finished_ = false;
 };
+
+// Stops at the first statement that throws SqlError, shows it on stderr, and returns false.
+bool run_script(ScriptReader& script, const std::function<void(std::string_view)>& run);
 
 }  // namespace tarn::cli

@@ -38,15 +38,7 @@ bool run_init_file(Lake& lake, const std::string& path) {
   ScriptReader script = ScriptReader::of_file(path);
   Session session(lake);
   StatementWatch watch(session);
-  while (const std::optional<std::string_view> statement = script.next()) {
-    try {
-      watch.execute(*statement);
-    } catch (const SqlError& error) {
-      print_to_stderr(error_message(error) + error_excerpt(error, *statement, script.text()));
-      return false;
-    }
-  }
-  return true;
+  return run_script(script, [&](std::string_view statement) { watch.execute(statement); });
 }
 
 // Null for a temporary lake, or on a file system that has no sockets.

@@ -203,10 +203,6 @@ void drop_temporary_objects(Catalog& catalog, SessionId session) try {
 } catch (const SqlError&) {  // NOLINT(bugprone-empty-catch)
 }
 
-SqlError duplicate_column(const Identifier& name, std::optional<SourceSpan> span) {
-  return {{2025, "42S21"}, fmt::format("duplicate column name '{}'", name.text()), span};
-}
-
 Options take_comment(CatalogObject& object, Options options) {
   const auto comment = std::ranges::find(options, "COMMENT", &Option::name);
   if (comment == options.end()) return options;

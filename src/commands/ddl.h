@@ -40,7 +40,6 @@ void apply_container_options(Properties& properties, const Options& options, Obj
 RowSourcePtr create_stage(Command& command, const ast::CreateObject& statement);
 // A directory table is emptied when it is disabled, or when its stage moves.
 void forget_stale_directory(CatalogTransaction& transaction, const CatalogObject& before, const CatalogObject& after);
-SqlError duplicate_column(const Identifier& name, std::optional<SourceSpan> span = {});
 // Moves COMMENT to the object, and returns the other options.
 Options take_comment(CatalogObject& object, Options options);
 // With its default, if it was never set.

@@ -28,7 +28,7 @@ void check_column_name_is_free(ExternalTableDefinition& table, const Identifier&
     throw SqlError({91311, "42601"},
                    fmt::format("'{}' cannot be used as a column name in an external table.", name.text()), span);
   }
-  if (find_column(table, name) != table.columns.end()) throw duplicate_column(name, span);
+  if (find_column(table, name) != table.columns.end()) throw errors::duplicate_column(name, span);
 }
 
 void add_external_column(const Command& command, ExternalTableDefinition& table, const ast::ColumnDefinition& written,

@@ -83,7 +83,7 @@ class Load {
 
   std::vector<ObjectInfo> candidates() {
     const auto is_skipped = [&](const std::string& key) {
-      return !command_.settings().strict && key != path_ && is_marker_file(key);
+      return is_left_out_as_marker(key, path_, command_.settings());
     };
     if (pipe_ != nullptr) {
       std::vector<std::string> keys = pipe_->keys;

@@ -69,11 +69,6 @@ void store_update(CatalogTransaction& transaction, CatalogObject view, const pla
   transaction.update(std::move(view));
 }
 
-bool is_behind(const CatalogObject& view, const plan::SplitView& split, const CatalogSnapshot& snapshot) {
-  const ViewContents* stored = view.as<ViewDefinition>().materialized->find(split.digest());
-  return stored == nullptr || stored->version < snapshot.registry_version(split.table()).last_change;
-}
-
 // Leaves the command with the latest snapshot.
 void refresh_view(Command& command, ObjectId id) {
   const RegistryTurns::Turn turn(command.session.lake.registry_turns(), id, command.session.activity);
@@ -81,7 +76,7 @@ void refresh_view(Command& command, ObjectId id) {
   const ObjectPtr view = command.snapshot().get(id);
   if (!view) return;
   const plan::SplitView split(*view, command.environment);
-  if (!is_behind(*view, split, command.snapshot())) return;
+  if (!split.is_behind(*view, command.snapshot())) return;
   const ViewContents* stored = view->as<ViewDefinition>().materialized->find(split.digest());
   const ViewUpdate update = compute_update(command, split, stored);
   CatalogTransaction transaction(command.catalog());
@@ -132,7 +127,7 @@ bool refresh_materialized_views(Command& command) {
           {2037, "42601"},
           fmt::format("Materialized view {0} is suspended. Run ALTER MATERIALIZED VIEW {0} RESUME.", view->name.sql()));
     }
-    if (is_behind(*view, plan::SplitView(*view, command.environment), command.snapshot())) {
+    if (plan::SplitView(*view, command.environment).is_behind(*view, command.snapshot())) {
       refresh_view(command, id);
       has_refreshed = true;
     }

@@ -279,7 +279,7 @@ ParameterValues read_client_parameters(const std::map<std::string, std::string>&
     try {
       values[name] = read_parameter({name, {kind, value, {{Identifier::unquoted(value)}}}});
     } catch (const SqlError& error) {
-      throw SqlError(error.kind(), error.what());  // it has no place in a statement
+      throw error.without_span();
     }
   }
   return values;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.h"
 #include "catalog/auto_refresher.h"
 #include "catalog/file_diff.h"
 #include "catalog/refresh_usage.h"
@@ -168,9 +169,9 @@ void refresh_automatically(Command& command, ObjectId owner) {
 }
 
 bool folder_is_missing(Command& command, const std::string& stage_url) {
-  constexpr std::string_view kScheme = "file://";
   std::error_code error;
-  if (!stage_url.starts_with(kScheme) || std::filesystem::exists(stage_url.substr(kScheme.size()), error) || error) {
+  if (!stage_url.starts_with(kFileScheme) || std::filesystem::exists(stage_url.substr(kFileScheme.size()), error) ||
+      error) {
     return false;
   }
   command.warnings.push_back(fmt::format("{} does not exist yet, so no files were registered.", stage_url));

@@ -12,7 +12,6 @@ RowSourcePtr executed();
 std::vector<ColumnInfo> text_columns(std::initializer_list<std::string_view> names);
 
 inline Value text(std::string_view value) { return Value::of_bytes(value); }
-inline Value text_or_null(std::string_view value) { return value.empty() ? Value() : text(value); }
 inline Value yes_or_no(bool value) { return text(value ? "Y" : "N"); }
 inline Value true_or_false(bool value) { return text(value ? "true" : "false"); }
 inline Value integer(Int128 value) { return Value::of_integer(value); }

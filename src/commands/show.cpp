@@ -22,7 +22,7 @@ namespace {
 using Scope = ast::ShowFilter::Scope;
 
 // Null for the whole account.
-ObjectPtr container_of(const Command& command, ObjectKind listed, const ast::ShowFilter& filter) {
+ObjectPtr container_of(const Command& command, ObjectKind listed, const ast::ShowFilter& filter) try {
   const plan::Names names(command.environment);
   if (!plan::parent_kind(listed)) return nullptr;
   const bool is_in_database = plan::parent_kind(listed) == ObjectKind::Database;
@@ -37,6 +37,9 @@ ObjectPtr container_of(const Command& command, ObjectKind listed, const ast::Sho
   const bool wants_schema = filter.scope != Scope::Database && !is_in_database;
   const ObjectPtr schema = wants_schema ? names.current(ObjectKind::Schema) : nullptr;
   return schema ? schema : names.current(ObjectKind::Database);
+} catch (const SqlError& error) {
+  // Clients such as dbt know a missing container by this code.
+  throw error.kind().code == 2003 ? SqlError({2043, "02000"}, error.what(), error.span()) : error;
 }
 
 RowSourcePtr listing(const Command& command, const ShowLayout& layout, const std::vector<ObjectPtr>& objects,

@@ -17,8 +17,6 @@
 namespace tarn {
 namespace {
 
-constexpr std::string_view kFileScheme = "file://";
-
 std::string read_url(const Option& option) {
   const std::string& url = option.as_string();
   const std::size_t scheme_end = url.find("://");

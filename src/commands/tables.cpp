@@ -39,7 +39,7 @@ bool has_column(const TableDefinition& table, const Identifier& name) {
 }
 
 void check_name_is_free(const TableDefinition& table, const Identifier& name) {
-  if (has_column(table, name)) throw SqlError({2025, "42S21"}, fmt::format("duplicate column name '{}'", name.text()));
+  if (has_column(table, name)) throw errors::duplicate_column(name);
 }
 
 auto require_column(TableDefinition& table, const Identifier& name) {

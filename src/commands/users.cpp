@@ -234,7 +234,7 @@ void require_own_login_name(const CatalogSnapshot& snapshot, const CatalogObject
 
 void require_unrestricted(const Command& command, const CatalogObject& user) {
   if (!command.session.only_role || user.id != command.environment.principal.person()) return;
-  throw SqlError({3001, "42501"},
+  throw SqlError(errors::kNotAllowed,
                  "Insufficient privileges: a session that an access token restricts to one role cannot change how its "
                  "own user logs in.");
 }

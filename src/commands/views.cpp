@@ -4,6 +4,7 @@
 #include "commands/ddl.h"
 #include "commands/materialized_views.h"
 #include "plan/bind.h"
+#include "plan/errors.h"
 #include "plan/names.h"
 
 namespace tarn {
@@ -12,7 +13,7 @@ namespace {
 void check_column_names(const std::vector<plan::OutputColumn>& columns) {
   for (const plan::OutputColumn& column : columns) {
     if (std::ranges::count(columns, column.name, &plan::OutputColumn::name) == 1) continue;
-    throw duplicate_column(column.name);
+    throw errors::duplicate_column(column.name);
   }
 }
 

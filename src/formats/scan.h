@@ -58,6 +58,10 @@ SqlError without_place(const SqlError& error, const std::string& file);
 
 // Whether it is one that writers and desktops leave beside data, such as _SUCCESS or a .crc file.
 bool is_marker_file(std::string_view key);
+// A statement that names the very file gets it, and so does one in strict mode.
+inline bool is_left_out_as_marker(std::string_view key, std::string_view asked_for, const Settings& settings) {
+  return !settings.strict && key != asked_for && is_marker_file(key);
+}
 
 // What all the scans of one statement have met. Thread-safe.
 class ScanLog {

@@ -40,7 +40,7 @@ Json map_field(const std::string& name, int id, int key_id, const char* value_ty
 std::string avro_name(const std::string& name) {
   std::string safe = name.empty() || is_digit(name[0]) ? "_" : "";
   for (const char c : name) {
-    const bool is_plain = is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+    const bool is_plain = is_digit(c) || c == '_' || is_ascii_letter(c);
     safe += is_plain ? std::string(1, c) : "_x" + ascii_upper(to_hex({&c, 1}));
   }
   return safe;

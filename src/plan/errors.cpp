@@ -41,6 +41,10 @@ SqlError number_out_of_range(const SqlType& type) {
   return {kNumberOutOfRange, fmt::format("Number out of representable range: type {}", type.sql())};
 }
 
+SqlError duplicate_column(const Identifier& name, std::optional<SourceSpan> span) {
+  return {{2025, "42S21"}, fmt::format("duplicate column name '{}'", name.text()), span};
+}
+
 SqlError several_rows() { return {{90150, "22000"}, "Single-row subquery returns more than one row."}; }
 
 SqlError duplicate_field_key(std::string_view key) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/identifier.h"
 #include "plan/expr.h"
 
 namespace tarn::errors {
@@ -10,6 +11,7 @@ inline constexpr ErrorKind kInvalidQuery{2001, "42601"};
 
 SqlError invalid_identifier(std::string_view name, std::string_view advice = "");
 SqlError ambiguous_column(std::string_view name);
+SqlError duplicate_column(const Identifier& name, std::optional<SourceSpan> span = {});
 SqlError not_grouped(std::string_view name);
 SqlError invalid_argument_types(std::string_view function, const plan::Exprs& args);
 SqlError incompatible_types(const SqlType& left, const SqlType& right);

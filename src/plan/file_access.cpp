@@ -70,7 +70,7 @@ FilePermit FileFinder::permit(const std::string& url, std::optional<ObjectId> us
   try {
     return {StageAccess::of(reference, StageUse::ShareFiles, environment_), reference.path};
   } catch (const SqlError& error) {
-    throw SqlError(error.kind(), error.what());  // its span is within the URL, not the statement
+    throw error.without_span();
   }
 }
 

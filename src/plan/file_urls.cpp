@@ -56,8 +56,7 @@ FileUrlMaker::FileUrlMaker(const StageAccess& stage, const Environment& environm
   const ObjectPtr object = snapshot.get(stage_);
   place_ = place_of(*object);
   for (const Identifier& part : snapshot.full_name(*object).parts) stage_path_ += percent_encoded(part.sql()) + "/";
-  const auto lifetime = snapshot.account_parameters.find(std::string(kScopedLifetimeParameter));
-  if (lifetime != snapshot.account_parameters.end()) scoped_lifetime_ = std::stoll(lifetime->second);
+  scoped_lifetime_ = snapshot.account_number(kScopedLifetimeParameter, scoped_lifetime_);
 }
 
 std::string FileUrlMaker::stage_url(std::string_view key) const {

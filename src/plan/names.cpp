@@ -148,7 +148,7 @@ ObjectPtr Names::require_spelled(ObjectKind kind, std::string_view name) const {
   try {
     return require(kind, parse_object_name(name));
   } catch (const SqlError& error) {
-    throw SqlError(error.kind(), error.what());
+    throw error.without_span();
   }
 }
 

@@ -436,7 +436,7 @@ ast::Target parse_target(ObjectKind kind, const std::string& text) {
   try {
     return is_routine(kind) ? parse_function_target(text, kind) : ast::Target{kind, parse_object_name(text)};
   } catch (const SqlError& error) {
-    throw SqlError(error.kind(), error.what());  // its position is in the name, not the statement
+    throw error.without_span();
   }
 }
 

@@ -118,13 +118,13 @@ bool is_granted_role(ObjectId grantee, ObjectId role, const CatalogSnapshot& sna
 }
 
 ObjectId own_user(const Principal& principal, std::string_view what) {
-  if (principal.is_system) throw SqlError({3001, "42501"}, fmt::format("{} is out of reach in a task.", what));
+  if (principal.is_system) throw SqlError(errors::kNotAllowed, fmt::format("{} is out of reach in a task.", what));
   if (!principal.caller) return principal.user;
-  throw SqlError({3001, "42501"}, fmt::format("{} is out of reach in a procedure with its owner's rights.", what));
+  throw SqlError(errors::kNotAllowed, fmt::format("{} is out of reach in a procedure with its owner's rights.", what));
 }
 
 SqlError insufficient_privileges(const CatalogObject& object, const CatalogSnapshot& snapshot, std::string_view need) {
-  return {{3001, "42501"},
+  return {errors::kNotAllowed,
           fmt::format("Insufficient privileges to operate on {} '{}'. This needs {}.",
                       ascii_lower(kind_name(object.kind())), snapshot.full_name(object).sql(), need)};
 }

@@ -46,7 +46,7 @@ StageAccess StageAccess::of(const ast::StageRef& reference, StageUse use, const 
   using Kind = ast::StageRef::Kind;
   try {
     if (reference.kind == Kind::User && environment.rights != environment.session_rights)
-      throw SqlError({3001, "42501"}, "The user's stage is out of reach in a view or a function.");
+      throw SqlError(errors::kNotAllowed, "The user's stage is out of reach in a view or a function.");
     const ObjectPtr stage =
         reference.kind == Kind::User
             ? environment.snapshot->get(own_user(environment.principal, "The user's stage"))

@@ -45,12 +45,10 @@ const Structure::Part& named_field(const ExprPtr& object, const ExprPtr& key) {
                              abbreviate(name->as_bytes())));
 }
 
-bool is_instant(const SqlType& type) { return type.is(TypeId::TimestampLtz) || type.is(TypeId::TimestampTz); }
-
 // Stricter than for plain values: text, for one, never becomes a number.
 bool are_coercible(const SqlType& left, const SqlType& right) {
   if (left.structure == nullptr && right.structure == nullptr) {
-    return left.id == right.id || (left.is_numeric() && right.is_numeric()) || (is_instant(left) && is_instant(right));
+    return left.id == right.id || (left.is_numeric() && right.is_numeric()) || (left.has_zone() && right.has_zone());
   }
   return left.structure != nullptr && is_structured(right, left.structure->kind) &&
          std::ranges::equal(left.structure->parts, right.structure->parts,

@@ -17,8 +17,7 @@ constexpr std::size_t kBufferAlignment = 8;
 constexpr std::int64_t kNanosPerMicrosecond = 1000;
 constexpr int kMostOffsetMinutes = 24 * 60;
 
-bool has_zone(const SqlType& type) { return type.is(TypeId::TimestampLtz) || type.is(TypeId::TimestampTz); }
-bool has_extra_buffer(const SqlType& type) { return has_zone(type) || type.physical() == Physical::Bytes; }
+bool has_extra_buffer(const SqlType& type) { return type.has_zone() || type.physical() == Physical::Bytes; }
 
 template <class T>
 void append_cell(std::string& buffer, T value) {
@@ -172,7 +171,7 @@ Value BatchReader::value(std::size_t index, std::size_t row) const {
   if (!type.is_temporal()) return text(column, row);
   const Int128 count =
       type.is(TypeId::Date) ? cell_in<std::int32_t>(column.values, row) : cell_in<std::int64_t>(column.values, row);
-  const int offset = has_zone(type) ? cell_in<std::int16_t>(column.extra, row) : 0;
+  const int offset = type.has_zone() ? cell_in<std::int16_t>(column.extra, row) : 0;
   if ((type.is(TypeId::Date) && (count < -kMaxDays || count > kMaxDays)) ||
       (type.is(TypeId::Time) && (count < 0 || count >= kNanosPerDay)) || std::abs(offset) > kMostOffsetMinutes)
     throw malformed_frame();

@@ -17,7 +17,6 @@ namespace {
 constexpr ErrorKind kBadBinding{2049, "42601"};
 constexpr int kMostScale = 37;
 constexpr int kMinutesPerDay = 1440;
-constexpr std::int64_t kNanosPerMillisecond = 1'000'000;
 
 SqlType type_named(const std::string& name) {
   static const std::map<std::string, SqlType> types = {

@@ -1,6 +1,7 @@
 // The routes by which drivers run statements, follow them and fetch their results.
 #include <fmt/format.h>
 
+#include "base/calendar.h"
 #include "commands/authentication.h"
 #include "server/authorization.h"
 #include "server/bindings.h"
@@ -14,8 +15,6 @@
 
 namespace tarn::server {
 namespace {
-
-constexpr std::int64_t kNanosPerMillisecond = 1'000'000;
 
 ClientPtr client_of(const Service& service, const HttpRequest& request) {
   return service.sessions.find(token_of(request));
@@ -56,7 +55,7 @@ HttpResponse abort_request(const Service& service, HttpRequest& request) {
   const ClientPtr client = client_of(service, request);
   const RequestBody body(request, service.limits.request_bytes);  // it repeats the statement's text
   const StatementPtr statement = service.statements.find_request(key_within(*client, text_of(body.get("requestId"))));
-  if (!statement) throw SqlError({605, "57014"}, "Identified SQL statement is not currently executing.");
+  if (!statement) throw not_executing();
   statement->cancel();
   return succeed();
 }

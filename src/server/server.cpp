@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include "base/pause.h"
 #include "commands/trino/leases.h"
 #include "server/log.h"
 
@@ -66,10 +67,7 @@ Server::~Server() {
 }
 
 void Server::keep_house(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any sleeper;
-  while (!sleeper.wait_for(lock, stop, kHousekeepingInterval, [&] { return stop.stop_requested(); })) {
+  while (pause_for(kHousekeepingInterval, stop)) {
     if (!service_.lake.engine().is_usable()) return on_fault_();
     sessions_.close_idle();
     statements_.drop_expired();

@@ -1,6 +1,7 @@
 // Snowflake's SQL API. Each request has a session of its own, which ends with its statements.
 #include <fmt/format.h>
 
+#include "base/calendar.h"
 #include "base/temporal_text.h"
 #include "base/text.h"
 #include "server/bindings.h"
@@ -15,7 +16,6 @@
 namespace tarn::server {
 namespace {
 
-constexpr std::int64_t kNanosPerMillisecond = 1'000'000;
 constexpr int kTimeoutCode = 630;
 constexpr ErrorKind kSucceeded{90001, "00000"};
 constexpr ErrorKind kRunning{333334, "00000"};
@@ -136,7 +136,7 @@ HttpResponse cancel(const Service& service, HttpRequest& request) {
   statement->cancel();
   const Outcome* outcome = statement->wait(kLongestWait);
   if (outcome != nullptr && (outcome->has_value() || outcome->error().kind != errors::kCancelled)) {
-    return reply(422, {605, "57014"}, "Identified SQL statement is not currently executing.", statement->id);
+    return reply(422, not_executing().kind(), not_executing().what(), statement->id);
   }
   return reply(200, errors::kCancelled, errors::cancelled().what(), statement->id);
 }

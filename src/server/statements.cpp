@@ -66,6 +66,8 @@ std::string request_key(std::string_view sender, std::string_view request_id) {
   return request_id.empty() ? "" : digest_of(fmt::format("{} {}", sender, request_id), DigestKind::Sha224);
 }
 
+SqlError not_executing() { return {{605, "57014"}, "Identified SQL statement is not currently executing."}; }
+
 SqlError result_not_kept(std::string_view id) {
   return {{709, "02000"},
           fmt::format("Statement {} not found: it is another user's, or its result is no longer kept (--max-results, "

@@ -55,5 +55,6 @@ class Statements {
 };
 
 SqlError result_not_kept(std::string_view id);
+SqlError not_executing();
 
 }  // namespace tarn::server

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t kNotFound = std::string_view::npos;
 constexpr std::string_view kByteOrderMark = "\uFEFF";
-constexpr std::string_view kFileScheme = "file://";
 constexpr std::array<std::string_view, 3> kNoBreakSpaces{"\u00A0", "\u2007", "\u202F"};
 constexpr std::array<std::string_view, 9> kLongSymbols{"->>", "->", "=>", "::", "||", "<=", ">=", "<>", "!="};
 

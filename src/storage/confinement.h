@@ -15,7 +15,7 @@ class Confinement {
  public:
   // The errno for a path that leads elsewhere, whether or not anything is there.
   static constexpr int kOutside = EXDEV;
-  static constexpr ErrorKind kRefused{3001, "42501"};
+  static constexpr ErrorKind kRefused = errors::kNotAllowed;
 
   // `hidden` stays out of reach even within an allowed folder. Throws SqlError if one of them is not a folder.
   Confinement(const std::vector<std::string>& allowed, const std::string& hidden);

@@ -20,6 +20,8 @@ def test_each_test_starts_clean_on_one_server(project):
             assert tarn_server.connect(database=tarn_connection.database).cursor().execute("SELECT * FROM t").rowcount
             run("CREATE USER ann")
             run("CREATE WAREHOUSE loading")
+            run("CREATE SHARE sales")
+            run("CREATE RECIPIENT acme")
             run("CREATE API INTEGRATION api API_PROVIDER = AWS_API_GATEWAY ENABLED = TRUE "
                 "API_AWS_ROLE_ARN = 'arn:aws:iam::123456789012:role/r' API_ALLOWED_PREFIXES = ('https://example.com/')")
             run("CREATE ROLE builder")

@@ -9,6 +9,7 @@ install_seaweedfs() { install_environment "$services_source/seaweedfs.yml" "$1";
 
 install_documents() { install_environment "$services_source/documents.yml" "$1"; }
 
+install_shells() { install_environment "$services_source/shells.yml" "$1"; }
 install_trino() { install_environment "$services_source/trino.yml" "$1"; }
 
 install_azurite() {
@@ -23,7 +24,7 @@ install_google_emulators() {
   go build -C "$services_source/google" -o "$1/emulators" .
 }
 
-# Prints the words of the command that starts a service, one to a line; for documents and trino, a folder.
+# Prints the words of the command that starts a service, one to a line; for documents, shells and trino, a folder.
 service_command() {
   case $1 in
     minio)
@@ -48,12 +49,16 @@ service_command() {
       install_once documents install_documents "$services_source/documents.yml"
       echo "$installed/bin"
       ;;
+    shells)
+      install_once shells install_shells "$services_source/shells.yml"
+      echo "$installed/bin"
+      ;;
     trino)
       install_once trino install_trino "$services_source/trino.yml"
       echo "$installed"
       ;;
     *)
-      say "there is no service '$1': choose minio, seaweedfs, azurite, google, documents or trino"
+      say "there is no service '$1': choose minio, seaweedfs, azurite, google, documents, shells or trino"
       exit 2
       ;;
   esac

@@ -56,3 +56,16 @@ def test_a_url_runs_out(read):
     [url] = read.file_urls()
     read.sql("ALTER ACCOUNT UNSET SHARED_FILE_URL_LIFETIME_IN_SECONDS")
     eventually(lambda: read.lake.request("GET", url).status == 403)
+
+
+def test_a_view_of_another_database_ends_with_the_reference(share):
+    reference = f"REFERENCE_USAGE ON DATABASE {share.name}_OTHER"
+    share.lake.sql(f"CREATE DATABASE {share.name}_OTHER", f"CREATE TABLE {share.name}_OTHER.PUBLIC.U AS SELECT 1 AS ID")
+    share.sql(
+        f"CREATE SECURE VIEW T AS SELECT * FROM {share.name}_OTHER.PUBLIC.U", f"GRANT {reference} TO SHARE {share.name}"
+    )
+    share.offer("VIEW T")
+    [url] = share.file_urls()
+    assert share.lake.request("GET", url).status == 200
+    share.sql(f"REVOKE {reference} FROM SHARE {share.name}")
+    assert share.lake.request("GET", url).status == 403

@@ -44,7 +44,7 @@ class SchemaEdit {
   }
 
   void require_free(const Identifier& name) {
-    if (find(name) != nullptr) throw duplicate_column(name);
+    if (find(name) != nullptr) throw errors::duplicate_column(name);
   }
 
   bool lowers() const { return lowers_names(object, command.snapshot()); }

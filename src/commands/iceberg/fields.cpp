@@ -84,7 +84,7 @@ iceberg::Field field_of_declared_type(const std::string& type_source) {
   try {
     return field_of_tree(parse_iceberg_type(type_source));
   } catch (const SqlError& error) {
-    throw SqlError(error.kind(), error.what());  // its span is within the type, not the statement
+    throw error.without_span();
   }
 }
 

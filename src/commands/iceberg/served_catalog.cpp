@@ -118,7 +118,7 @@ ObjectPtr ServedCatalog::require_table(const std::string& space, const std::stri
 ObjectPtr ServedCatalog::require_managed_table(const std::string& space, const std::string& name) const {
   ObjectPtr table = require_table(space, name);
   if (is_managed_table(*table)) return table;
-  throw SqlError({3001, "42501"},
+  throw SqlError(errors::kNotAllowed,
                  fmt::format("{}.{} is served read-only: its files are not Tarn's to change.", space, name));
 }
 

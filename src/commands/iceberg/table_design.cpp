@@ -82,7 +82,8 @@ iceberg::Schema schema_of(const Command& command, const CatalogObject& draft, co
   for (std::size_t i = 0; i < layout.columns.size(); ++i) {
     const ast::ColumnDefinition& column = layout.columns[i];
     iceberg::Field field = field_for(column, layout.types[i], lowers_names(draft, command.snapshot()));
-    if (iceberg::field_named(schema.fields, field.name) != nullptr) throw duplicate_column(column.name, column.span);
+    if (iceberg::field_named(schema.fields, field.name) != nullptr)
+      throw errors::duplicate_column(column.name, column.span);
     const std::string constant = constant_default(command, draft, field, column.default_source);
     if (layout.version >= 3) field.write_default = constant;
     schema.fields.push_back(std::move(field));

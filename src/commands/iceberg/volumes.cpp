@@ -21,11 +21,10 @@ namespace {
 SqlError bad_volume(const std::string& message) { return {errors::kInvalidOption, message}; }
 
 std::string read_base_url(const Option& option, const std::string& provider) {
-  constexpr std::string_view kFolderScheme = "file://";
   const std::string& written = option.as_string();
-  if (provider == "LOCAL" && written.starts_with(kFolderScheme)) {
-    const std::string folder = absolute_local_path(written.substr(kFolderScheme.size()));
-    return fmt::format("{}{}{}", kFolderScheme, folder, folder.ends_with('/') ? "" : "/");
+  if (provider == "LOCAL" && written.starts_with(kFileScheme)) {
+    const std::string folder = absolute_local_path(written.substr(kFileScheme.size()));
+    return fmt::format("{}{}{}", kFileScheme, folder, folder.ends_with('/') ? "" : "/");
   }
   const std::optional<BucketUrl> url =
       BucketUrl::parse(written.starts_with("azure://") ? iceberg::stage_url(iceberg::standard_url(written)) : written);

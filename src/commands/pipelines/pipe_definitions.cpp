@@ -52,7 +52,7 @@ plan::StageAccess read_pipe_copy(const Command& outer, CatalogObject& draft) try
   if (pipe.pattern) const PathPattern checked(*pipe.pattern);
   return stage;
 } catch (const SqlError& error) {
-  throw SqlError(error.kind(), error.what());  // its span is in the COPY, not the statement
+  throw error.without_span();
 }
 
 FileList as_entries(std::vector<ObjectInfo> objects) { return diff_files({}, std::move(objects)).added; }

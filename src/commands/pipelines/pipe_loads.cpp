@@ -69,7 +69,7 @@ ast::CopyToTable pipe_statement(const std::string& copy) try {
     statement->options.push_back({"ON_ERROR", {.text = "SKIP_FILE"}});
   return std::move(*statement);
 } catch (const SqlError& error) {
-  throw SqlError(error.kind(), error.what());  // its span is in the pipe's text
+  throw error.without_span();
 }
 
 bool has_files_to_load(const CatalogObject& pipe, const CatalogSnapshot& snapshot) {

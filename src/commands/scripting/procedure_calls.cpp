@@ -65,7 +65,7 @@ scripting::Returned run_body(Command& command, const CatalogObject& procedure,
   try {
     return scripting::run_block(command, *parse_block(definition.body), definition.body, variables);
   } catch (const SqlError& error) {
-    throw SqlError(error.kind(), error.what());  // its span is in the body, not the statement
+    throw error.without_span();
   }
 }
 

@@ -115,6 +115,7 @@ SharedTable ServedShares::content_of(const CatalogObject& share, const CatalogOb
   });
   require_references_of_share(*command.environment.relations_read, share, snapshot_);
   SharedTable copy = copy_layout(*query);
+  copy.relations = *command.environment.relations_read;
   if (files_until) copy_rows(command, *query, *files_until, copy);
   return copy;
 } catch (const SqlError& error) {
@@ -122,9 +123,7 @@ SharedTable ServedShares::content_of(const CatalogObject& share, const CatalogOb
 }
 
 std::int64_t ServedShares::url_lifetime_nanos() const {
-  const auto set = snapshot_->account_parameters.find(std::string(kSharedUrlLifetimeParameter));
-  return (set != snapshot_->account_parameters.end() ? std::stoll(set->second) : kDefaultSharedUrlSeconds) *
-         kNanosPerSecond;
+  return snapshot_->account_number(kSharedUrlLifetimeParameter, kDefaultSharedUrlSeconds) * kNanosPerSecond;
 }
 
 std::vector<Json> ServedShares::read(const TableName& name, bool wants_files) const {
@@ -149,7 +148,8 @@ std::vector<Json> ServedShares::read(const TableName& name, bool wants_files) co
   const std::int64_t expires = std::min(current_nanos() + url_lifetime_nanos(), recipient.expires_nanos);
   for (const auto& [object, rows, partition_values] : content.files) {
     const std::string token = shared_file_token(
-        {recipient.token_digest, share->id, table->id, expires, content.is_copy, object}, lake_.catalog());
+        {recipient.token_digest, share->id, table->id, expires, content.is_copy, object, content.relations},
+        lake_.catalog());
     // A copy's key starts with an hour, and clients that renew their URLs expect the same ids.
     const std::string identity =
         content.is_copy ? object.key.substr(object.key.find('-')) : object.key + " " + object.etag;

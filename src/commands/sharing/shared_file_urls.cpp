@@ -18,15 +18,16 @@ SharedFilePermit permit_in(std::string_view token, const Catalog& catalog) {
   if (!content) throw plan::invalid_file_url();
   const iceberg::Json parts = iceberg::parse_document(*content);
   return {parts.at(0), parts.at(1), parts.at(2),
-          parts.at(3), parts.at(4), ObjectInfo{parts.at(5), parts.at(6), parts.at(7), parts.at(8)}};
+          parts.at(3), parts.at(4), ObjectInfo{parts.at(5), parts.at(6), parts.at(7), parts.at(8)},
+          parts.at(9)};
 }
 
 }  // namespace
 
 std::string shared_file_token(const SharedFilePermit& permit, const Catalog& catalog) {
-  const auto& [digest, share, table, expires_nanos, is_copy, file] = permit;
-  return seal(iceberg::print_document(iceberg::Json::array(
-                  {digest, share, table, expires_nanos, is_copy, file.key, file.size, file.modified_nanos, file.etag})),
+  const auto& [digest, share, table, expires_nanos, is_copy, file, relations] = permit;
+  return seal(iceberg::print_document(iceberg::Json::array({digest, share, table, expires_nanos, is_copy, file.key,
+                                                            file.size, file.modified_nanos, file.etag, relations})),
               kSharedFilePurpose, catalog.directory().secret_key());
 }
 
@@ -40,6 +41,11 @@ std::optional<ServedFile> open_shared_file(Lake& lake, std::string_view token) {
   if (!share || !table || !is_recipient_of(recipient->id, *share) || !is_in_share(*table, *share, snapshot))
     throw SqlError(plan::kInvalidFileUrl, "The table is no longer shared with this recipient.");
 
+  try {
+    require_references_of_share(permit.relations, *share, snapshot);
+  } catch (const SqlError&) {
+    throw SqlError(plan::kInvalidFileUrl, "The view is no longer shared with this recipient.");
+  }
   InternalSession session(lake, InternalSession::of_role(*table->owner), {});
   const std::shared_ptr<const ObjectStore> store =
       permit.is_copy ? store_of_copies(lake.catalog()) : store_of_own_files(session.command(), *table);

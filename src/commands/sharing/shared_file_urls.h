@@ -16,6 +16,7 @@ struct SharedFilePermit {
   std::int64_t expires_nanos = 0;
   bool is_copy = false;
   ObjectInfo file;
+  std::set<ObjectId> relations;  // that a copy was made from
 };
 
 std::string shared_file_token(const SharedFilePermit& permit, const Catalog& catalog);

@@ -25,7 +25,8 @@ struct SharedTable {
 
   std::vector<Column> columns;
   std::vector<File> files;
-  bool is_copy = false;  // its files were written for the request, and are not the table's own
+  bool is_copy = false;          // its files were written for the request, and are not the table's own
+  std::set<ObjectId> relations;  // that a copy was made from
 };
 
 }  // namespace tarn

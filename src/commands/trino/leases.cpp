@@ -50,7 +50,7 @@ iceberg::Json TableLeases::load(const std::string& name) const {
 iceberg::Json TableLeases::commit(const std::string& name, const iceberg::Json& request) {
   const std::scoped_lock lock(mutex_);
   Lease& lease = require(name);
-  if (lease.use_ != Use::Write) throw SqlError({3001, "42501"}, "The statement only reads this table.");
+  if (lease.use_ != Use::Write) throw SqlError(errors::kNotAllowed, "The statement only reads this table.");
   iceberg::Commit commit;
   commit.requirements = iceberg::list_in(request, "requirements");
   commit.updates = iceberg::list_in(request, "updates");

@@ -198,12 +198,13 @@ std::optional<std::size_t> write_on_trino(Command& command, const plan::Query& r
 std::optional<Placement> placement_of(Command& command, const plan::Query& query) {
   const ObjectPtr warehouse = trino_warehouse(command);
   if (!warehouse) return std::nullopt;
+  const std::size_t earlier_warnings = command.warnings.size();
   Placement placement{.warehouse = warehouse->name.sql(), .reason = "It reads no table"};
   placement.is_on_trino = try_on_trino(
       command, query, [&](TrinoStatement& statement) { plan::emit_for_trino(query, command.settings(), statement); },
       &placement.reason);
   if (placement.is_on_trino) placement.reason.clear();
-  command.warnings.clear();
+  command.warnings.resize(earlier_warnings);
   return placement;
 }
 

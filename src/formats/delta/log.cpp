@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/calendar.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "formats/byte_stream.h"
@@ -11,8 +12,6 @@
 
 namespace tarn::delta {
 namespace {
-
-constexpr Int128 kNanosPerMillisecond = 1'000'000;
 
 struct BadCheckpoint : SqlError {
   explicit BadCheckpoint(const SqlError& error) : SqlError(error) {}
@@ -57,7 +56,7 @@ void visit_lines(std::string_view text, const VisitAction& visit) {
 std::optional<Int128> time_in(const std::string& commit_info) {
   const auto milliseconds =
       commit_info.empty() ? std::nullopt : integer_in(VariantView(commit_info).get("inCommitTimestamp"));
-  return milliseconds ? std::optional(*milliseconds * kNanosPerMillisecond) : std::nullopt;
+  return milliseconds ? std::optional(Int128{*milliseconds} * kNanosPerMillisecond) : std::nullopt;
 }
 
 }  // namespace

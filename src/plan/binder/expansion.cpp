@@ -35,9 +35,7 @@ struct Place {
 };
 
 bool is_plain_key(std::string_view key) {
-  const auto is_plain = [](char c) {
-    return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-  };
+  const auto is_plain = [](char c) { return is_digit(c) || is_ascii_letter(c) || c == '_'; };
   return !key.empty() && !is_digit(key[0]) && std::ranges::all_of(key, is_plain);
 }
 

@@ -211,8 +211,7 @@ Sources bind_staged_files(Binder& binder, const ast::StagedFiles& files) {
 
   FileList listed;
   for (ObjectInfo& file : stage.list(files.stage.path, pattern, environment.activity)) {
-    if (binder.settings().strict || file.key == files.stage.path || !is_marker_file(file.key))
-      listed.push_back({std::move(file)});
+    if (!is_left_out_as_marker(file.key, files.stage.path, binder.settings())) listed.push_back({std::move(file)});
   }
   return scan_staged_files(binder, stage, *format, std::move(listed));
 }

@@ -102,9 +102,9 @@ std::vector<ObjectInfo> chosen_files(const Arguments& arguments, const StageAcce
   std::vector<ObjectInfo> files = arguments.has("FILES")
                                       ? named_files(arguments, stage, path)
                                       : stage.list(path, std::nullopt, arguments.binder.environment.activity);
-  const bool skips_markers = !arguments.has("FILES") && !arguments.binder.settings().strict;
   std::erase_if(files, [&](const ObjectInfo& file) {
-    return file.size == 0 || (skips_markers && file.key != path && is_marker_file(file.key));
+    return file.size == 0 ||
+           (!arguments.has("FILES") && is_left_out_as_marker(file.key, path, arguments.binder.settings()));
   });
   if (files.size() > most_files) files.resize(most_files);
   return files;

@@ -80,7 +80,7 @@ std::vector<std::size_t> positions_of(const CatalogObject& table, const std::vec
     if (column == nullptr) throw errors::invalid_identifier(name.sql()).at(span);
     const auto position = static_cast<std::size_t>(column - columns.data());
     if (std::ranges::contains(positions, position)) {
-      throw SqlError({2025, "42S21"}, fmt::format("duplicate column name '{}'", name.text()), span);
+      throw errors::duplicate_column(name, span);
     }
     positions.push_back(position);
   }

@@ -29,7 +29,6 @@
 namespace tarn::plan {
 namespace {
 
-Value text_or_null(const std::optional<std::string>& text) { return text ? Value::of_bytes(*text) : Value(); }
 Value milliseconds(std::int64_t nanos) { return Value::of_integer(truncate_nanos(nanos, 3)); }
 
 Int128 days_ago(const Environment& environment, int days) {
@@ -98,7 +97,7 @@ RowSourcePtr external_table_files(const Arguments& arguments) {
   const FileSetPtr files = environment.catalog.files(*environment.snapshot, table->id);
   // A refresh does not read the files, so their digests wait until someone asks.
   const auto md5 = [files, store = stage.store(), &activity = environment.activity](std::size_t row) {
-    return text_or_null(content_md5(*store, (*files)[row].object, activity));
+    return text_or_null(content_md5(*store, (*files)[row].object, activity).value_or(""));
   };
   const SqlType instant = SqlType::timestamp_ltz(3);
   return computed_rows(

@@ -19,8 +19,6 @@
 namespace tarn::plan {
 namespace {
 
-constexpr std::int64_t kNanosPerMilli = 1'000'000;
-
 Value point_as(Binder& binder, const ast::Argument& point, const SqlType& type, const Settings& settings) {
   return at(point.value->span, [&] {
     const ExprPtr expr = bind_plain(binder, *point.value, {}, "AT");
@@ -116,7 +114,7 @@ class SnapshotFinder {
       throw unavailable("The requested time is beyond the allowed time travel period.");
     const std::vector<iceberg::Metadata::LogEntry>& log = metadata_.snapshot_log;
     for (const auto& [timestamp_ms, id] : std::views::reverse(log)) {
-      if (Int128{timestamp_ms} * kNanosPerMilli <= instant) return with_id(id);
+      if (Int128{timestamp_ms} * kNanosPerMillisecond <= instant) return with_id(id);
     }
     const iceberg::Snapshot* first = log.empty() ? nullptr : metadata_.snapshot(log.front().snapshot_id);
     const bool has_whole_history = metadata_.last_sequence == 0 || (first != nullptr && first->sequence == 1 &&

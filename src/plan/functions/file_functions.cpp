@@ -20,7 +20,7 @@ StageAccess stage_in(const FunctionCall& call) {
     if (reference.path.empty()) return StageAccess::of(reference, StageUse::ShareFiles, call.environment);
     throw SqlError(errors::kInvalidArgument, fmt::format("{} takes a stage with no path after its name.", call.name));
   } catch (const SqlError& error) {
-    throw SqlError(error.kind(), error.what());  // its span is within the argument, not the statement
+    throw error.without_span();
   }
 }
 

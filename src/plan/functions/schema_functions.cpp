@@ -77,7 +77,7 @@ ExprPtr bind_table_proposal(FunctionCall& call) {
         parse_stage_ref(location), name.empty() ? ObjectName() : parse_object_name(name), call.environment);
     return constant(SqlType::text(SqlType::kMaxTextLength), Value::of_bytes(proposal_json(proposal)));
   } catch (const SqlError& error) {
-    throw SqlError(error.kind(), error.what());  // its span is within the argument, not the statement
+    throw error.without_span();
   }
 }
 

@@ -15,7 +15,6 @@ constexpr SqlType kNumber = SqlType::number();
 constexpr SqlType kInstant = SqlType::timestamp_ltz(3);
 
 Value instant(std::int64_t nanos) { return Value::of_integer(truncate_nanos(nanos, kInstant.scale)); }
-Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value::of_bytes(text); }
 
 Value status_of(const QueryRecord& record) {
   if (!record.outcome) return Value::of_bytes("RUNNING");

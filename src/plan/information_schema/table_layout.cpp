@@ -16,7 +16,8 @@ ObjectPtr table_over_files_named(const Arguments& arguments) {
   environment.rights->require(Privilege::Select, *table);
   if (table->iceberg() == nullptr && table->kind() != ObjectKind::ExternalTable)
     throw SqlError(errors::kInvalidArgument, table->name.sql() + " is no external, Delta or Iceberg table.");
-  if (table->iceberg() != nullptr ? table->iceberg()->auto_refresh : table->as<ExternalTableDefinition>().auto_refresh == true)
+  if (table->iceberg() != nullptr ? table->iceberg()->auto_refresh
+                                  : table->as<ExternalTableDefinition>().auto_refresh == true)
     environment.auto_refreshed->insert(table->id);
   return table;
 }
@@ -105,8 +106,7 @@ void add_data_files(const iceberg::Scan& scan, const Activity& activity, Partiti
 }
 
 Row commit_row(std::int64_t version, Int128 nanos, std::string_view operation, VariantView details) {
-  return {Value::of_integer(version), Value::of_integer(truncate_nanos(nanos, 3)),
-          operation.empty() ? Value() : Value::of_bytes(operation),
+  return {Value::of_integer(version), Value::of_integer(truncate_nanos(nanos, 3)), text_or_null(operation),
           details.tag() == VariantTag::Object ? Value::of_bytes(details.bytes()) : Value()};
 }
 

@@ -11,7 +11,6 @@ namespace {
 
 constexpr SqlType kRunTime = SqlType::timestamp_ltz(3);
 
-Value cell_of(const std::string& text) { return text.empty() ? Value() : Value::of_bytes(text); }
 Value time_cell(std::int64_t nanos) {
   return nanos == 0 ? Value() : Value::of_integer(truncate_nanos(nanos, kRunTime.scale));
 }
@@ -74,7 +73,7 @@ RowSourcePtr history_rows(std::vector<TaskRun> found) {
                           [runs, value = std::move(value)](std::size_t row) { return value((*runs)[row]); }};
   };
   const auto text = [&](const char* name, std::string TaskRun::* member) {
-    return column(name, SqlType::text(), [member](const TaskRun& run) { return cell_of(run.*member); });
+    return column(name, SqlType::text(), [member](const TaskRun& run) { return text_or_null(run.*member); });
   };
   const auto time = [&](const char* name, std::int64_t TaskRun::* member) {
     return column(name, kRunTime, [member](const TaskRun& run) { return time_cell(run.*member); });
@@ -97,14 +96,15 @@ RowSourcePtr history_rows(std::vector<TaskRun> found) {
           text("STATE", &TaskRun::state),
           column("ERROR_CODE", SqlType::text(),
                  [](const TaskRun& run) {
-                   return run.error_code == 0 ? Value() : cell_of(fmt::format("{:06}", run.error_code));
+                   return run.error_code == 0 ? Value() : text_or_null(fmt::format("{:06}", run.error_code));
                  }),
           text("ERROR_MESSAGE", &TaskRun::error_message),
           time("SCHEDULED_TIME", &TaskRun::scheduled_nanos),
           time("QUERY_START_TIME", &TaskRun::started_nanos),
           time("NEXT_SCHEDULED_TIME", &TaskRun::next_scheduled_nanos),
           time("COMPLETED_TIME", &TaskRun::completed_nanos),
-          column("ROOT_TASK_ID", SqlType::text(), [](const TaskRun& run) { return cell_of(task_id_text(run.root)); }),
+          column("ROOT_TASK_ID", SqlType::text(),
+                 [](const TaskRun& run) { return text_or_null(task_id_text(run.root)); }),
           number("GRAPH_VERSION", &TaskRun::graph_version),
           number("RUN_ID", &TaskRun::graph_scheduled_nanos, 1'000'000),
           column("RETURN_VALUE", SqlType::text(),
@@ -170,11 +170,12 @@ RowSourcePtr task_dependents(const Arguments& arguments) {
     const ObjectName name = snapshot.full_name(*task);
     VariantBuilder predecessors;
     parse_json(predecessor_names(*task, snapshot), {}, predecessors);
-    rows.push_back({time_cell(task->created_nanos), cell_of(task->name.text()), cell_of(name.parts[0].text()),
-                    cell_of(name.parts[1].text()), cell_of(environment.name_of(task->owner)), cell_of(task->comment),
-                    cell_of(task_option(definition, "WAREHOUSE")), cell_of(task_option(definition, "SCHEDULE")),
-                    cell_of(predecessors.bytes()), cell_of(definition.is_resumed ? "started" : "suspended"),
-                    cell_of(definition.body), cell_of(definition.condition)});
+    rows.push_back({time_cell(task->created_nanos), text_or_null(task->name.text()), text_or_null(name.parts[0].text()),
+                    text_or_null(name.parts[1].text()), text_or_null(environment.name_of(task->owner)),
+                    text_or_null(task->comment), text_or_null(task_option(definition, "WAREHOUSE")),
+                    text_or_null(task_option(definition, "SCHEDULE")), text_or_null(predecessors.bytes()),
+                    text_or_null(definition.is_resumed ? "started" : "suspended"), text_or_null(definition.body),
+                    text_or_null(definition.condition)});
   }
   std::vector<ColumnInfo> columns = {{"CREATED_ON", kRunTime}};
   for (const std::string name : {"NAME", "DATABASE_NAME", "SCHEMA_NAME", "OWNER", "COMMENT", "WAREHOUSE", "SCHEDULE",

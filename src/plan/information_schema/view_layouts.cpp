@@ -20,7 +20,6 @@ constexpr SqlType kNumber = SqlType::number();
 constexpr SqlType kInstant = SqlType::timestamp_ltz(3);
 
 Value text(std::string_view text) { return Value::of_bytes(text); }
-Value text_or_null(std::string_view text) { return text.empty() ? Value() : Value::of_bytes(text); }
 Value yes_or_no(bool yes) { return text(yes ? "YES" : "NO"); }
 Value integer_if(bool applies, Int128 number) { return applies ? Value::of_integer(number) : Value(); }
 
@@ -118,7 +117,8 @@ Columns schemata() {
           name_part("SCHEMA_NAME", 1),
           owner("SCHEMA_OWNER"),
           is_transient(),
-          fixed("IS_MANAGED_ACCESS", text("NO")),
+          from<SchemaDefinition>("IS_MANAGED_ACCESS",
+                                 [](const SchemaDefinition& schema) { return yes_or_no(schema.managed_access); }),
           retention_time(),
           null("DEFAULT_CHARACTER_SET_CATALOG"),
           null("DEFAULT_CHARACTER_SET_SCHEMA"),
@@ -261,7 +261,7 @@ Columns external_tables() {
     const auto& table = subject.object->as<Table>();
     const ObjectPtr stage = subject.snapshot->get(table.stage);
     if (stage && stage->kind() == ObjectKind::User) return text("@~/" + table.path);
-    return stage ? text(fmt::format("@{}/{}", subject.snapshot->full_name(*stage).sql(), table.path)) : Value();
+    return stage ? text(fmt::format("{}/{}", stage_name(*stage, *subject.snapshot), table.path)) : Value();
   };
   const auto format_name = [](const Subject& subject) {
     const std::optional<ObjectId> id = subject.object->as<Table>().named_format;

@@ -66,7 +66,7 @@ Sources draft_over_delta(TableDraft& draft) {
       .stage = draft.stage.id(),
       .stage_url = draft.stage.definition() != nullptr ? draft.stage.definition()->url : "",
       .path = draft.folder,
-      .format = {FileType::Parquet},
+      .format = FormatSpec{FileType::Parquet},
       .columns = inferred.columns,
       .delta = ExternalTableDefinition::Delta{true, std::move(latest.state)}};
   draft.object.definition = table;

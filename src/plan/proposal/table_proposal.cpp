@@ -55,7 +55,7 @@ std::string TableDraft::location_sql() const {
 std::string plain_name_for(std::string_view text) {
   std::string name;
   for (const char c : ascii_upper(text)) {
-    if (is_digit(c) || (c >= 'A' && c <= 'Z')) {
+    if (is_digit(c) || is_ascii_letter(c)) {
       name += c;
     } else if (c == '_' || !(name.empty() || name.ends_with('_'))) {
       name += '_';

@@ -6,15 +6,14 @@ namespace tarn::syntax {
 namespace {
 
 std::string read_local_path(TokenCursor& in) {
-  constexpr std::string_view kScheme = "file://";
   const SourceSpan span = in.span();
   if (!in.at(TokenKind::FileUrl) && !in.at(TokenKind::String) && !in.at("?"))
     in.fail("a local path such as file:///tmp/data");
   const std::string url = in.at(TokenKind::FileUrl) ? std::string(in.advance().text) : read_string(in);
-  if (url.size() <= kScheme.size() || !equals_ignoring_case(url.substr(0, kScheme.size()), kScheme)) {
+  if (url.size() <= kFileScheme.size() || !equals_ignoring_case(url.substr(0, kFileScheme.size()), kFileScheme)) {
     throw syntax_error("a local path is written as file:// and then the path", span);
   }
-  return url.substr(kScheme.size());
+  return url.substr(kFileScheme.size());
 }
 
 }  // namespace

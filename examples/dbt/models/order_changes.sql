@@ -1,0 +1,1 @@
+select id, city_code, amount, status, dropped_on from {{ source('drops', 'orders') }}
