@@ -1,10 +1,9 @@
 """`tarn lint`. Its rules are held to what the statements do when they run."""
 
-import re
-
 import pytest
 
 from tests.clients.support import ROOT
+from tests.sql_runner.records import sql_records
 
 SETUP = ["CREATE STAGE s", "CREATE STAGE b URL = 's3://b/'", "CREATE TABLE t (n INT)"]
 QUEUE = "CREATE NOTIFICATION INTEGRATION q ENABLED = TRUE TYPE = QUEUE"
@@ -80,13 +79,9 @@ def test_places_and_functions_across_files(tarn):
 
 
 def test_no_query_of_the_sql_tests_is_called_refused(tarn):
-    """Nor the statements that succeed there, but for the bodies that they store to fail later."""
-    statements = []
-    for path in sorted((ROOT / "tests/sql").rglob("*.test")):
-        for record in path.read_text().split("\n\n"):
-            head, _, body = re.sub(r"\A(#.*\n)+", "", record).partition("\n")
-            if head.startswith(("query", "statement ok")) and path.parent.name not in ("procedures", "tasks"):
-                statements.append(body.partition("\n----")[0])
+    """Nor a statement that succeeds there, unless it stores what fails later: a body, or a format for XML."""
+    paths = [path for path in (ROOT / "tests/sql").rglob("*.test") if path.parent.name not in ("procedures", "tasks")]
+    statements = [sql for path in paths for head, sql in sql_records(path) if "error" not in head and "XML" not in sql]
     assert len(statements) > 1000
     script = "\n;\n".join(statements)
     refused = [line for line in findings(tarn, script)[1] if ": refused: " in line]

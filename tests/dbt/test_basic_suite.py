@@ -70,9 +70,12 @@ class TestDocsReferences(test_docs_generate.BaseDocsGenReferences):
     @pytest.fixture(scope="class")
     def expected_catalog(self, project):
         statistics = {"model_stats": table_statistics(), "view_summary_stats": expected_catalog.no_stats()}
-        return expected_catalog.expected_references_catalog(
-            project, **SNOWFLAKES_CATALOG | {"case_columns": True}, **statistics, bigint_type="NUMBER"
+        catalog = expected_catalog.expected_references_catalog(
+            project, **SNOWFLAKES_CATALOG, **statistics, bigint_type="NUMBER"
         )
+        for node in (*catalog["nodes"].values(), *catalog["sources"].values()):
+            node["columns"] = {name.upper(): rest | {"name": name.upper()} for name, rest in node["columns"].items()}
+        return catalog
 
 
 class TestCatalogOfOneRelation(test_get_catalog_for_single_relation.BaseGetCatalogForSingleRelation):

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.server.harness import ROOT
+from tests.sql_runner.records import sql_records
 from tests.trino.compare import Tally
 
 pytestmark = pytest.mark.long
@@ -17,10 +18,8 @@ def test_answers_are_the_same_or_refused(site, folder):
     tally = Tally()
     for path in sorted((ROOT / "tests/sql" / folder).glob("*.test")):
         db = site.new_schema()
-        for record in path.read_text().split("\n\n"):
-            head, _, body = re.sub(r"\A(#.*\n)+", "", record).partition("\n")
-            sql = body.partition("\n----")[0].strip().rstrip(";")
-            if not head.startswith(("query", "statement")) or re.search(UNREPEATABLE, sql):
+        for head, sql in sql_records(path):
+            if re.search(UNREPEATABLE, sql):
                 continue
             if re.match(r"(SELECT|WITH)\b", sql) and ";\n" not in sql:
                 tally.compare(db, sql)
