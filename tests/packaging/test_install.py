@@ -118,6 +118,10 @@ def test_no_file_names_or_links_to_the_build(install):
         assert [place for place in (PREFIX, ROOT / "build", ROOT / "src") if bytes(place) in content] == [], path
 
 
+def test_the_tarball_has_the_systemd_unit(tarball_folder):
+    assert (tarball_folder / "tarn.service").read_text() == (ROOT / "packaging/tarn.service").read_text()
+
+
 def test_a_link_to_the_program_works_and_the_library_path_does_not_matter(tarball_folder, tmp_path):
     (tmp_path / "tarn").symlink_to(tarball_folder / "tarn")
     (tmp_path / "libduckdb.so").write_text("another version")

@@ -1,9 +1,10 @@
-"""The tarball: one folder, with the program at its top."""
+"""The tarball: one folder, with the program and its systemd unit at its top."""
 
 import tarfile
 from pathlib import Path
 
 from tools.package.bundle import Bundle, files_in
+from tools.package.toolchain import ROOT
 
 
 def without_owner(entry: tarfile.TarInfo) -> tarfile.TarInfo:
@@ -14,7 +15,9 @@ def without_owner(entry: tarfile.TarInfo) -> tarfile.TarInfo:
 def write_tarball(bundle: Bundle, folder: Path) -> Path:
     top = f"tarn-{bundle.version}-linux-x86_64"
     path = folder / f"{top}.tar.gz"
+    files = files_in(bundle.program, top) | files_in(bundle.licences, f"{top}/licenses")
+    files[f"{top}/tarn.service"] = ROOT / "packaging/tarn.service"
     with tarfile.open(path, "w:gz", compresslevel=6) as archive:
-        for name, file in (files_in(bundle.program, top) | files_in(bundle.licences, f"{top}/licenses")).items():
+        for name, file in files.items():
             archive.add(file, name, filter=without_owner)
     return path
