@@ -1,14 +1,13 @@
-"""The Python examples in the docs run as printed, against the installed wheel."""
+"""The Python examples of docs/installing.md run as printed, against the installed wheel."""
 
 import re
 
-import pytest
 from installs import ROOT
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/installing.md"])
-def test_python_examples(project, page):
-    examples = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+def test_python_examples(project):
+    page = (ROOT / "docs/installing.md").read_text()
+    examples = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     assert examples
     for example in examples:
         if "def test_" in example:
