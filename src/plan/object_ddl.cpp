@@ -140,7 +140,7 @@ class DdlWriter {
     const auto add = [&](const ObjectPtr& object) { partial->put(ordered.emplace_back(object)); };
     const auto add_if_it_binds = [&](const ObjectPtr& object) {
       const bool binds =
-          object->kind() == View ? !view_columns(*object, in_partial).empty() : function_binds(*object, in_partial);
+          is_view(object->kind()) ? !view_columns(*object, in_partial).empty() : function_binds(*object, in_partial);
       if (binds) add(object);
       return binds;
     };
@@ -436,7 +436,7 @@ ast::Target parse_target(ObjectKind kind, const std::string& text) {
   try {
     return is_routine(kind) ? parse_function_target(text, kind) : ast::Target{kind, parse_object_name(text)};
   } catch (const SqlError& error) {
-    throw SqlError(error.kind(), error.what());  // its position is in the name, not the statement
+    throw error.without_span();
   }
 }
 

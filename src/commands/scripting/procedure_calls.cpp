@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "commands/ddl.h"
 #include "commands/functions.h"
 #include "commands/scripting/child_statements.h"
 #include "commands/scripting/interpreter.h"
@@ -64,7 +65,7 @@ scripting::Returned run_body(Command& command, const CatalogObject& procedure,
   try {
     return scripting::run_block(command, *parse_block(definition.body), definition.body, variables);
   } catch (const SqlError& error) {
-    throw SqlError(error.kind(), error.what());  // its span is in the body, not the statement
+    throw error.without_span();
   }
 }
 

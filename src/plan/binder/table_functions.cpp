@@ -16,18 +16,19 @@
 #include "plan/errors.h"
 #include "plan/information_schema/copy_history.h"
 #include "plan/information_schema/query_history.h"
+#include "plan/information_schema/table_layout.h"
 #include "plan/information_schema/table_versions.h"
 #include "plan/information_schema/task_history.h"
 #include "plan/information_schema/usage_history.h"
 #include "plan/information_schema/validate.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
+#include "plan/table_function_names.h"
 #include "sql/session_context.h"
 
 namespace tarn::plan {
 namespace {
 
-Value text_or_null(const std::optional<std::string>& text) { return text ? Value::of_bytes(*text) : Value(); }
 Value milliseconds(std::int64_t nanos) { return Value::of_integer(truncate_nanos(nanos, 3)); }
 
 Int128 days_ago(const Environment& environment, int days) {
@@ -96,7 +97,7 @@ RowSourcePtr external_table_files(const Arguments& arguments) {
   const FileSetPtr files = environment.catalog.files(*environment.snapshot, table->id);
   // A refresh does not read the files, so their digests wait until someone asks.
   const auto md5 = [files, store = stage.store(), &activity = environment.activity](std::size_t row) {
-    return text_or_null(content_md5(*store, (*files)[row].object, activity));
+    return text_or_null(content_md5(*store, (*files)[row].object, activity).value_or(""));
   };
   const SqlType instant = SqlType::timestamp_ltz(3);
   return computed_rows(
@@ -184,6 +185,8 @@ const std::map<std::string, RowFunction>& row_functions() {
       {"SCAN_ERRORS", {{}, scan_errors}},
       {"STAGE_DIRECTORY_FILE_REGISTRATION_HISTORY", {{"STAGE_NAME", "START_TIME"}, directory_history}},
       {std::string(kBoundRows), {{}, bound_rows}},
+      {"TABLE_PARTITIONS", {{"TABLE_NAME"}, table_partitions}},
+      {"TABLE_VERSIONS", {{"TABLE_NAME"}, table_commits}},
       {"TASK_DEPENDENTS", {{"TASK_NAME", "RECURSIVE"}, task_dependents}},
       {"TASK_HISTORY",
        {{"SCHEDULED_TIME_RANGE_START", "SCHEDULED_TIME_RANGE_END", "RESULT_LIMIT", "TASK_NAME", "ERROR_ONLY",
@@ -196,6 +199,12 @@ const std::map<std::string, RowFunction>& row_functions() {
 }
 
 }  // namespace
+
+bool is_builtin_table_function(const std::string& name) {
+  constexpr std::array<std::string_view, 4> kOthers = {"FLATTEN", "GENERATOR", "SPLIT_TO_TABLE",
+                                                       "STRTOK_SPLIT_TO_TABLE"};
+  return row_functions().contains(name) || std::ranges::contains(kOthers, name);
+}
 
 Sources bind_table_function(Binder& binder, const ast::TableFunction& function, const Scope* outer) {
   if (const auto expansion = bind_expansion(binder, function, outer)) return expand(binder, *expansion, nullptr);

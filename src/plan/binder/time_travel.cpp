@@ -19,8 +19,6 @@
 namespace tarn::plan {
 namespace {
 
-constexpr std::int64_t kNanosPerMilli = 1'000'000;
-
 Value point_as(Binder& binder, const ast::Argument& point, const SqlType& type, const Settings& settings) {
   return at(point.value->span, [&] {
     const ExprPtr expr = bind_plain(binder, *point.value, {}, "AT");
@@ -116,7 +114,7 @@ class SnapshotFinder {
       throw unavailable("The requested time is beyond the allowed time travel period.");
     const std::vector<iceberg::Metadata::LogEntry>& log = metadata_.snapshot_log;
     for (const auto& [timestamp_ms, id] : std::views::reverse(log)) {
-      if (Int128{timestamp_ms} * kNanosPerMilli <= instant) return with_id(id);
+      if (Int128{timestamp_ms} * kNanosPerMillisecond <= instant) return with_id(id);
     }
     const iceberg::Snapshot* first = log.empty() ? nullptr : metadata_.snapshot(log.front().snapshot_id);
     const bool has_whole_history = metadata_.last_sequence == 0 || (first != nullptr && first->sequence == 1 &&
@@ -135,9 +133,8 @@ Sources bind_iceberg_table_at(Binder& binder, const CatalogObject& object, const
   const IcebergLink& link = *object.iceberg();
   if (link.auto_refresh) environment.auto_refreshed->insert(object.id);
   if (link.source == IcebergLink::Source::Delta) {
-    require_storage_rights(object, environment.snapshot);
-    const DeltaTable log(environment.catalog.iceberg().volume_files(link.volume, *environment.snapshot).store(),
-                         link.folder, false, environment.connection, environment.activity);
+    const DeltaTable log(delta_store_of(object, environment), link.folder, false, environment.connection,
+                         environment.activity);
     DeltaVersion version = version_at(binder, log, named);
     return scan_delta_files(binder, object, version.state.metadata,
                             std::make_shared<FileSet>(std::move(version.files)));

@@ -1,6 +1,7 @@
 // Function calls, their windows, and the syntax that stands for a call.
 #include "base/text.h"
 #include "sql/grammar/rules.h"
+#include "sql/session_context.h"
 
 namespace tarn::syntax {
 namespace {
@@ -55,7 +56,7 @@ ExprPtr read_argument_value(TokenCursor& in) {
 }
 
 std::string accept_argument_name(TokenCursor& in) {
-  if (!(in.at(TokenKind::Word) || in.at(TokenKind::QuotedName)) || !in.ahead().at("=>")) return {};
+  if (!at_any_identifier(in) || !in.ahead().at("=>")) return {};
   std::string name = ascii_upper(read_any_identifier(in).text());
   in.advance();
   return name;
@@ -200,6 +201,7 @@ ExprPtr read_call(TokenCursor& in, ObjectName name, std::uint32_t begin) {
   accept_direction(in, call);
   accept_null_treatment(in, call);
   call.over = accept_window(in);
+  if (ParseNotes* notes = in.notes()) notes->calls.push_back({call.name, {}, in.span_from(begin)});
   return make_expr(std::move(call), in.span_from(begin));
 }
 

@@ -13,7 +13,7 @@ using ast::script::Sql;
 
 void pass_token(TokenCursor& in, Fragment& fragment, bool may_be_variable) {
   if (in.at(TokenKind::Unclosed)) in.fail("");
-  if (!may_be_variable || !(in.at(TokenKind::Word) || in.at(TokenKind::QuotedName))) {
+  if (!may_be_variable || !at_any_identifier(in)) {
     in.advance();
   } else if (Identifier name = read_any_identifier(in); !std::ranges::contains(fragment.names, name)) {
     fragment.names.push_back(std::move(name));
@@ -66,6 +66,7 @@ Sql read_static_sql(TokenCursor& in, std::uint32_t end) {
   sql.text.text = in.text_of(sql.text.span);
   if (!sql.into.empty()) sql.text.text.replace(into.begin - begin, into.end - into.begin, into.end - into.begin, ' ');
   check_statement(sql.text);
+  if (ParseNotes* notes = in.notes()) notes->fragments.push_back({sql.text.text, begin, true});
   return sql;
 }
 
@@ -103,6 +104,7 @@ Fragment read_expression_fragment(TokenCursor& in, Phrases stops) {
   fragment.text = in.text_of(fragment.span);
   check_syntax(fragment.text, begin,
                [](std::string_view text, const SessionContext& session) { parse_expression(text, session); });
+  if (ParseNotes* notes = in.notes()) notes->fragments.push_back({fragment.text, begin});
   return fragment;
 }
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "sql/grammar/rules.h"
 #include "sql/grammar/variables.h"
+#include "sql/session_context.h"
 
 namespace tarn::syntax {
 namespace {
@@ -53,7 +54,7 @@ OptionValue read_list_or_group(TokenCursor& in) {
 
 OptionValue read_value(TokenCursor& in) {
   if (in.at(TokenKind::String) || at_session_value(in)) return {.kind = Kind::String, .text = read_string(in)};
-  if (in.at(TokenKind::Word) || in.at(TokenKind::QuotedName)) return read_name_value(in);
+  if (at_any_identifier(in)) return read_name_value(in);
   if (in.at("(")) return read_list_or_group(in);
   if (in.at(TokenKind::FileUrl)) in.fail("a URL in single quotes");
   return read_number(in);
@@ -71,6 +72,7 @@ Option read_option(TokenCursor& in, std::string_view assignment) {
   if (option.name != "COMMENT" || !in.at(TokenKind::String)) in.expect(assignment);
   option.value = read_value(in);
   option.span = in.span_from(option.span.begin);
+  if (ParseNotes* notes = in.notes()) notes->options.push_back(option);
   return option;
 }
 
