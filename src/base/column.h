@@ -11,6 +11,15 @@
 
 namespace tarn {
 
+// From packed bytes, and moves past it.
+template <class T>
+T take_cell(const char*& cursor) {
+  T value;
+  std::memcpy(&value, cursor, sizeof value);
+  cursor += sizeof value;
+  return value;
+}
+
 inline constexpr std::size_t kBatchRows = 2048;
 
 // Up to 12 bytes inline and zero-padded; longer text keeps its first four bytes and a pointer.

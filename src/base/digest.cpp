@@ -1,4 +1,6 @@
 // The part of binary_text.h that OpenSSL provides: digests and random identifiers.
+#include "base/digest.h"
+
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 

@@ -1,6 +1,9 @@
 #include "base/object_kind.h"
 
+#include <algorithm>
 #include <utility>
+
+#include "base/text.h"
 
 namespace tarn {
 
@@ -36,6 +39,12 @@ std::string_view kind_name(ObjectKind kind) {
     case ObjectKind::IcebergMirror: return "Iceberg mirror";
   }
   std::unreachable();
+}
+
+std::string kind_token(ObjectKind kind) {
+  std::string token = ascii_upper(kind_name(kind));
+  std::ranges::replace(token, ' ', '_');
+  return token;
 }
 
 }  // namespace tarn

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace tarn {
@@ -47,5 +48,7 @@ constexpr bool holds_rows(ObjectKind kind) { return kind == ObjectKind::Table ||
 
 // As messages spell it: "File format".
 std::string_view kind_name(ObjectKind kind);
+// As in EXTERNAL_TABLE.
+std::string kind_token(ObjectKind kind);
 
 }  // namespace tarn

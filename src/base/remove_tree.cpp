@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/binary_text.h"
+#include "base/digest.h"
 
 namespace tarn {
 

@@ -26,14 +26,6 @@ void encode(const ColumnView& view, std::size_t rows, std::string& out) {
   }
 }
 
-template <class T>
-T take_cell(const char*& cursor) {
-  T value;
-  std::memcpy(&value, cursor, sizeof value);
-  cursor += sizeof value;
-  return value;
-}
-
 void decode(const char* piece, std::size_t rows, ColumnWriter& out) {
   const char* cursor = piece + rows;
   for (std::size_t row = 0; row < rows; ++row) {

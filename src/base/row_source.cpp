@@ -37,16 +37,22 @@ class ComputedRows final : public RowSource {
 
 }  // namespace
 
+std::vector<ColumnBuffer> RowSource::read_batch(std::size_t batch) const {
+  std::vector<ColumnBuffer> buffers;
+  buffers.reserve(columns().size());
+  for (std::size_t column = 0; column < columns().size(); ++column) {
+    ColumnBuffer& buffer = buffers.emplace_back(columns()[column].type.physical(), batch_rows(batch));
+    read(batch, column, buffer.writer());
+  }
+  return buffers;
+}
+
 void RowSource::for_each_batch(const std::function<void(std::span<const ColumnView>, std::size_t)>& visit) const {
   for (std::size_t batch = 0; batch < batch_count(); ++batch) {
-    std::vector<ColumnBuffer> buffers;
+    const std::vector<ColumnBuffer> buffers = read_batch(batch);
     std::vector<ColumnView> views;
-    buffers.reserve(columns_.size());
-    for (std::size_t column = 0; column < columns_.size(); ++column) {
-      ColumnBuffer& buffer = buffers.emplace_back(columns_[column].type.physical(), batch_rows(batch));
-      read(batch, column, buffer.writer());
-      views.push_back(buffer.view());
-    }
+    views.reserve(buffers.size());
+    for (const ColumnBuffer& buffer : buffers) views.push_back(buffer.view());
     visit(views, batch_rows(batch));
   }
 }

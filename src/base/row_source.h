@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/column.h"
+#include "base/column_buffer.h"
 
 namespace tarn {
 
@@ -30,6 +30,7 @@ class RowSource {
   virtual std::size_t batch_rows(std::size_t batch) const = 0;
   virtual void read(std::size_t batch, std::size_t column, ColumnWriter& out) const = 0;
 
+  std::vector<ColumnBuffer> read_batch(std::size_t batch) const;
   void for_each_batch(const std::function<void(std::span<const ColumnView>, std::size_t rows)>& visit) const;
   std::vector<Row> rows() const;
 

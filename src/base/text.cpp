@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 namespace tarn {
 namespace {
@@ -21,6 +22,15 @@ std::vector<std::string_view> characters_of(std::string_view text) {
 }
 
 }  // namespace
+
+std::vector<std::string> split_at(std::string_view text, char divider) {
+  return text | std::views::split(divider) | std::ranges::to<std::vector<std::string>>();
+}
+
+std::string as_folder(std::string_view path) {
+  while (path.starts_with('/')) path.remove_prefix(1);
+  return std::string(path) + (path.empty() || path.ends_with('/') ? "" : "/");
+}
 
 std::string ascii_upper(std::string_view text) {
   std::string result(text);

@@ -15,6 +15,12 @@ constexpr bool is_ascii_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) 
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_utf8_continuation(char c) { return (static_cast<unsigned char>(c) & 0xC0) == 0x80; }
 
+std::vector<std::string> split_at(std::string_view text, char divider);
+// What follows the last slash.
+inline std::string base_name(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
+// With no slash in front, and one at the end unless it is empty.
+std::string as_folder(std::string_view path);
+
 std::string ascii_upper(std::string_view text);
 std::string ascii_lower(std::string_view text);
 bool equals_ignoring_case(std::string_view left, std::string_view right);

@@ -129,6 +129,11 @@ class VariantBuilder {
   std::string unsorted_;                      // likewise
 };
 
+// Empty unless it is a whole number of 64 bits.
+inline std::optional<std::int64_t> integer_in(VariantView value) {
+  if (value.tag() != VariantTag::Integer) return std::nullopt;
+  return static_cast<std::int64_t>(value.decimal().unscaled);
+}
 // Bytes that compare as the values do: numbers by value whatever their kind, TIMESTAMP_TZ by instant.
 std::string variant_sort_key(VariantView value);
 // As TYPEOF says it: INTEGER, DECIMAL, DOUBLE, VARCHAR, NULL_VALUE ...

@@ -12,7 +12,7 @@
 
 #include "base/remove_tree.h"
 #include "base/text.h"
-#include "catalog/whole_number.h"
+#include "base/whole_number.h"
 #include "storage/own_files.h"
 
 namespace tarn {
@@ -70,7 +70,10 @@ void DataDirectory::open() {
   if (fs::create_directories(root_)) fs::permissions(root_, fs::perms::owner_all);
   lock_ = FileDescriptor::open(root_ / "lock", O_RDWR | O_CREAT);
   if (::flock(lock_.number(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno == EWOULDBLOCK) throw cannot_open(root_, "it is in use by another process");
+    if (errno == EWOULDBLOCK)
+      throw cannot_open(
+          root_,
+          "it is in use by another process. If that is `tarn serve`, run SQL in its console or through a driver");
     throw system_error("lock", root_.native());
   }
   finish_restore();

@@ -62,6 +62,11 @@ RegistryVersion CatalogSnapshot::registry_version(ObjectId owner) const {
   return found != registry_versions.end() ? found->second : RegistryVersion();
 }
 
+std::string CatalogSnapshot::name_of(std::optional<ObjectId> id) const {
+  const ObjectPtr object = id ? get(*id) : nullptr;
+  return object ? object->name.text() : "";
+}
+
 std::int64_t CatalogSnapshot::account_number(std::string_view name, std::int64_t otherwise) const {
   const auto found = account_parameters.find(std::string(name));
   return found != account_parameters.end() ? std::stoll(found->second) : otherwise;

@@ -31,6 +31,8 @@ class CatalogSnapshot {
   // The roles and database roles that were granted straight to this user or role.
   std::vector<ObjectId> roles_granted_to(ObjectId grantee) const;
   RegistryVersion registry_version(ObjectId owner) const;
+  // Empty if there is no such object.
+  std::string name_of(std::optional<ObjectId> id) const;
   // Of an account parameter that is a whole number.
   std::int64_t account_number(std::string_view name, std::int64_t otherwise) const;
 

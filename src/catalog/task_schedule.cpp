@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "catalog/whole_number.h"
+#include "base/whole_number.h"
 
 namespace tarn {
 namespace {
@@ -30,10 +30,6 @@ constexpr CronField kWeekdayField{"day of the week", 0, 6, "SUNMONTUEWEDTHUFRISA
 
 SqlError invalid_schedule(std::string_view reason) {
   return {{91053, "42601"}, fmt::format("Invalid schedule was specified: {}.", reason)};
-}
-
-std::vector<std::string> pieces_of(std::string_view text, char divider) {
-  return text | std::views::split(divider) | std::ranges::to<std::vector<std::string>>();
 }
 
 int cron_value(std::string_view text, const CronField& field) {
@@ -65,7 +61,7 @@ std::bitset<60> cron_range(std::string_view text, const CronField& field) {
 
 std::bitset<60> cron_list(std::string_view text, const CronField& field) {
   std::bitset<60> chosen;
-  for (const std::string& item : pieces_of(ascii_upper(text), ',')) chosen |= cron_range(item, field);
+  for (const std::string& item : split_at(ascii_upper(text), ',')) chosen |= cron_range(item, field);
   return chosen;
 }
 
@@ -81,7 +77,7 @@ std::int64_t unit_nanos(std::string word) {
 TaskSchedule::TaskSchedule(std::string_view text) {
   std::string spaced(text);
   std::ranges::replace_if(spaced, is_space, ' ');
-  std::vector<std::string> words = pieces_of(spaced, ' ');
+  std::vector<std::string> words = split_at(spaced, ' ');
   std::erase(words, "");
   if (words.size() > 1 && equals_ignoring_case(words[0], "USING") && equals_ignoring_case(words[1], "CRON")) {
     read_cron(std::span(words).subspan(2));
@@ -99,7 +95,7 @@ void TaskSchedule::read_cron(std::span<const std::string> fields) {
     throw invalid_schedule("CRON takes a minute, an hour, a day, a month, a weekday and a time zone");
   minutes_ = cron_list(fields[0], kMinuteField);
   hours_ = cron_list(fields[1], kHourField);
-  for (const std::string& item : pieces_of(ascii_upper(fields[2]), ',')) {
+  for (const std::string& item : split_at(ascii_upper(fields[2]), ',')) {
     if (item == "L") {
       takes_last_day_ = true;
     } else {
@@ -107,7 +103,7 @@ void TaskSchedule::read_cron(std::span<const std::string> fields) {
     }
   }
   months_ = cron_list(fields[3], kMonthField);
-  for (const std::string& item : pieces_of(ascii_upper(fields[4]), ',')) {
+  for (const std::string& item : split_at(ascii_upper(fields[4]), ',')) {
     if (item == "L") {
       weekdays_.set(kWeekdayField.most);
     } else if (item.ends_with('L')) {

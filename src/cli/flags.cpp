@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "base/whole_number.h"
 #include "storage/bucket_url.h"
 #include "storage/local_store.h"
 
@@ -63,13 +64,11 @@ std::string to_url(std::string_view flag, std::string text) {
 }
 
 std::size_t to_number(std::string_view flag, const std::string& text, std::size_t least, std::size_t most) {
-  std::size_t number = 0;
-  const char* end = text.data() + text.size();
-  const std::from_chars_result read = std::from_chars(text.data(), end, number);
-  if (read.ec != std::errc() || read.ptr != end || number < least || number > most) {
+  const std::optional<std::size_t> number = whole_number<std::size_t>(text);
+  if (!number || *number < least || *number > most) {
     throw bad_value(flag, text, fmt::format("a number from {} to {}", least, most));
   }
-  return number;
+  return *number;
 }
 
 std::uint64_t to_size(std::string_view flag, const std::string& text, std::uint64_t least) {

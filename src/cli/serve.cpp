@@ -81,6 +81,9 @@ int serve(const ServeCommand& command) {
   std::once_flag announced;
   const auto announce = [&] {
     server::log(Level::Info, "listening", {{"url", http.url()}});
+    if (!command.lake.data_directory)
+      server::log(Level::Warning, "temporary_lake",
+                  {{"message", "Everything is forgotten at exit, unless --data is given."}});
     print_to_stdout(fmt::format("tarn: listening on {}\n", http.url()));
   };
   server::Metrics metrics;

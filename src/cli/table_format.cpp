@@ -76,11 +76,7 @@ class TableWriter {
   void visit_batch(std::size_t batch, RowRange range, const RowVisitor& visit) const {
     throw_if_stopped();
     Cells cells(rows_.columns().size());
-    std::vector<ColumnBuffer> buffers;
-    buffers.reserve(cells.size());
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      rows_.read(batch, i, buffers.emplace_back(type_of(i).physical(), rows_.batch_rows(batch)).writer());
-    }
+    const std::vector<ColumnBuffer> buffers = rows_.read_batch(batch);
     for (std::size_t row = range.begin; row < range.end; ++row) {
       for (std::size_t i = 0; i < cells.size(); ++i) {
         const ColumnView view = buffers[i].view();

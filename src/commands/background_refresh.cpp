@@ -10,6 +10,7 @@
 #include "commands/internal_session.h"
 #include "commands/registration.h"
 #include "formats/delta/log_files.h"
+#include "plan/table_sources.h"
 #include "storage/bucket_url.h"
 
 namespace tarn {

@@ -10,6 +10,7 @@
 
 #include "base/binary_text.h"
 #include "base/calendar.h"
+#include "base/digest.h"
 #include "base/finally.h"
 #include "base/percent_encoding.h"
 #include "base/remove_tree.h"

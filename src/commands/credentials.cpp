@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/binary_text.h"
+#include "base/digest.h"
 #include "base/text.h"
 #include "commands/passwords.h"
 

@@ -17,6 +17,7 @@
 #include "commands/transactions.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 #include "plan/user_functions.h"
 
 namespace tarn {

@@ -22,6 +22,7 @@
 #include "plan/coercion.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 #include "plan/table_stage.h"
 
 namespace tarn {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/path_pattern.h"
+#include "base/text.h"
 #include "commands/column_template.h"
 #include "commands/ddl.h"
 #include "commands/delta_registration.h"
@@ -13,6 +14,7 @@
 #include "commands/tables.h"
 #include "plan/bind.h"
 #include "plan/errors.h"
+#include "plan/table_sources.h"
 #include "sql/parser.h"
 
 namespace tarn {
@@ -94,7 +96,7 @@ bool apply_table_options(const Command& command, CatalogObject& object, const Op
   bool refresh_on_create = true;
   if (!std::ranges::contains(options, "FILE_FORMAT", &Option::name)) {
     if (command.settings().strict || !std::ranges::contains(options, "TABLE_FORMAT", &Option::name))
-      throw missing_option("file_format");
+      throw missing_option("file_format. SYSTEM$PROPOSE_TABLE and `tarn infer` propose one");
     table.format.type = FileType::Parquet;
   }
   for (const Option& option : options) {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "commands/ddl.h"
 #include "plan/bind_changes.h"
+#include "plan/table_sources.h"
 #include "plan/table_stage.h"
 
 namespace tarn {

@@ -23,6 +23,7 @@
 #include "commands/pipelines/stream_commits.h"
 #include "commands/pipelines/task_definitions.h"
 #include "commands/results.h"
+#include "commands/sequences.h"
 #include "commands/sharing/mounts.h"
 #include "commands/sharing/recipients.h"
 #include "commands/table_stage.h"
@@ -31,6 +32,7 @@
 #include "commands/users.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 
 namespace tarn {
 namespace {

@@ -21,24 +21,16 @@ void pack_cell(const ColumnView& column, std::size_t row, std::string& out) {
   }
 }
 
-template <class T>
-T take_from(const char*& in) {
-  T value;
-  std::memcpy(&value, in, sizeof value);
-  in += sizeof value;
-  return value;
-}
-
 void unpack_cell(const char*& in, ColumnWriter& out, std::size_t row) {
-  if (take_from<bool>(in)) return out.set_null(row);
+  if (take_cell<bool>(in)) return out.set_null(row);
   switch (out.physical()) {
-    case Physical::Bool: return out.set(row, take_from<bool>(in));
-    case Physical::Int32: return out.set(row, take_from<std::int32_t>(in));
-    case Physical::Int64: return out.set(row, take_from<std::int64_t>(in));
-    case Physical::Int128: return out.set(row, take_from<Int128>(in));
-    case Physical::Double: return out.set(row, take_from<double>(in));
+    case Physical::Bool: return out.set(row, take_cell<bool>(in));
+    case Physical::Int32: return out.set(row, take_cell<std::int32_t>(in));
+    case Physical::Int64: return out.set(row, take_cell<std::int64_t>(in));
+    case Physical::Int128: return out.set(row, take_cell<Int128>(in));
+    case Physical::Double: return out.set(row, take_cell<double>(in));
     case Physical::Bytes: {
-      const auto size = take_from<std::uint32_t>(in);
+      const auto size = take_cell<std::uint32_t>(in);
       out.borrow_text(row, {in, size});
       in += size;
     }

@@ -8,10 +8,6 @@ namespace tarn {
 plan::QueryRecord start_record(Lake& lake, SessionId session, const SessionValues& values,
                                const ParsedStatement& parsed) {
   const SnapshotPtr snapshot = lake.catalog().snapshot();
-  const auto name_of = [&](std::optional<ObjectId> id) {
-    const ObjectPtr object = id ? snapshot->get(*id) : nullptr;
-    return object ? object->name.text() : "";
-  };
   std::string tag;
   for (const ParameterValues* level : {&snapshot->account_parameters, &values.parameters, &parsed.request.parameters}) {
     if (const auto set = level->find("QUERY_TAG"); set != level->end()) tag = set->second;
@@ -21,11 +17,11 @@ plan::QueryRecord start_record(Lake& lake, SessionId session, const SessionValue
           .session = session,
           .user_id = values.principal.user,
           .warehouse_id = values.warehouse,
-          .user = name_of(values.principal.person()),
-          .role = name_of(values.principal.role),
-          .database = name_of(values.location.database),
-          .schema = name_of(values.location.schema),
-          .warehouse = name_of(values.warehouse),
+          .user = snapshot->name_of(values.principal.person()),
+          .role = snapshot->name_of(values.principal.role),
+          .database = snapshot->name_of(values.location.database),
+          .schema = snapshot->name_of(values.location.schema),
+          .warehouse = snapshot->name_of(values.warehouse),
           .tag = std::move(tag),
           .start_nanos = current_nanos()};
 }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/json_text.h"
+#include "base/text.h"
 #include "catalog/file_diff.h"
 #include "catalog/stage_stores.h"
 #include "commands/ddl.h"
@@ -14,6 +15,7 @@
 #include "commands/registration.h"
 #include "commands/results.h"
 #include "plan/errors.h"
+#include "plan/table_sources.h"
 
 namespace tarn {
 namespace {

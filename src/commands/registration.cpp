@@ -14,6 +14,7 @@
 #include "commands/registry_turns.h"
 #include "commands/results.h"
 #include "plan/bind.h"
+#include "plan/table_sources.h"
 
 namespace tarn {
 namespace {

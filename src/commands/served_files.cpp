@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/calendar.h"
+#include "base/digest.h"
 #include "base/text.h"
 #include "commands/current_objects.h"
 #include "commands/staged_files.h"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/binary_text.h"
+#include "base/digest.h"
 #include "commands/session.h"
 #include "storage/object_store.h"
 

@@ -5,7 +5,7 @@
 #include <list>
 #include <utility>
 
-#include "base/binary_text.h"
+#include "base/digest.h"
 #include "base/finally.h"
 #include "commands/current_objects.h"
 #include "commands/ddl.h"
@@ -100,12 +100,9 @@ class Session::Shared {
 
   SessionFacts facts(const SessionValues& values) const {
     const SnapshotPtr snapshot = lake.catalog().snapshot();
-    const auto name_of = [&](std::optional<ObjectId> id) {
-      const ObjectPtr object = id ? snapshot->get(*id) : nullptr;
-      return object ? object->name.text() : "";
-    };
-    SessionFacts facts{name_of(user_), name_of(values.principal.role), name_of(values.location.database),
-                       name_of(values.location.schema), name_of(values.warehouse)};
+    SessionFacts facts{snapshot->name_of(user_), snapshot->name_of(values.principal.role),
+                       snapshot->name_of(values.location.database), snapshot->name_of(values.location.schema),
+                       snapshot->name_of(values.warehouse)};
     for_each_parameter(snapshot->account_parameters, values.parameters,
                        [&](const std::string& name, std::string_view type, const std::string& value) {
                          facts.parameters[name] = {type, value};

@@ -14,9 +14,7 @@ namespace {
 using Link = ast::ShowGrants::Link;
 
 std::string kind_word(ObjectKind kind) {
-  std::string word = ascii_upper(kind_name(kind == ObjectKind::CatalogIntegration ? ObjectKind::Integration : kind));
-  std::ranges::replace(word, ' ', '_');
-  return word;
+  return kind_token(kind == ObjectKind::CatalogIntegration ? ObjectKind::Integration : kind);
 }
 
 std::vector<Grant> grants_with_ownership(const CatalogObject& object) {

@@ -17,6 +17,7 @@
 #include "plan/functions/iceberg_functions.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 #include "plan/user_functions.h"
 
 namespace tarn {
@@ -508,8 +509,7 @@ ShowLayout role_columns(ObjectKind kind) {
 }  // namespace
 
 ShowLayout terse_columns(ObjectKind kind) {
-  std::string name = ascii_upper(kind_name(kind));
-  std::ranges::replace(name, ' ', '_');
+  const std::string name = kind_token(kind);
   const std::optional<ObjectKind> parent = plan::parent_kind(kind);
   ShowLayout columns = {
       kCreatedOn, kName,

@@ -172,8 +172,6 @@ std::string http_date(std::int64_t nanos) {
 
 }  // namespace
 
-std::string base_name(const std::string& key) { return key.substr(key.rfind('/') + 1); }
-
 std::uint64_t copy_bytes(ByteStream& source, ObjectWriter& target) {
   std::string buffer(1 << 18, '\0');
   std::uint64_t total = 0;

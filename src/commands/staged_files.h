@@ -5,8 +5,6 @@
 
 namespace tarn {
 
-// Without its folders.
-std::string base_name(const std::string& key);
 // Returns their count. It does not commit.
 std::uint64_t copy_bytes(ByteStream& source, ObjectWriter& target);
 

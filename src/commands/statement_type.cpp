@@ -14,9 +14,7 @@ template <class Node, class... Nodes>
 concept OneOf = (std::same_as<Node, Nodes> || ...);
 
 StatementType on_object(StatementClass kind, std::string_view verb, ObjectKind object) {
-  std::string name = std::string(verb) + " " + ascii_upper(kind_name(object));
-  std::ranges::replace(name, ' ', '_');
-  return {kind, std::move(name)};
+  return {kind, std::string(verb) + "_" + kind_token(object)};
 }
 
 StatementType step_of(const ast::Transaction& statement) {

@@ -13,7 +13,6 @@ RowSourcePtr drop_table_columns(Command& command, const ast::DropColumns& statem
 // False unless it is about retention or CHANGE_TRACKING, which every kind of table has.
 bool apply_history_option(TableDefinition& table, const Option& option);
 void apply_options(TableDefinition& table, const Options& options);
-void apply_options(SequenceDefinition& sequence, const Options& options, bool creating);
 
 // Throws SqlError if `rows`, which are whole rows of the table, have a NULL where it allows none.
 void check_not_null(const TableDefinition& table, const RowSource& rows);

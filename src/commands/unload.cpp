@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/binary_text.h"
+#include "base/digest.h"
+#include "base/text.h"
 #include "commands/ddl.h"
 #include "commands/registration.h"
 #include "commands/results.h"

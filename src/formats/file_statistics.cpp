@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/binary_text.h"
+#include "base/digest.h"
 #include "base/file_descriptor.h"
 #include "base/text.h"
 

@@ -3,8 +3,8 @@
 #include <bit>
 #include <cstring>
 
-#include "base/binary_text.h"
 #include "base/calendar.h"
+#include "base/digest.h"
 #include "base/error.h"
 #include "base/text.h"
 

@@ -1,6 +1,7 @@
 #include "iceberg/change.h"
 
 #include "iceberg/errors.h"
+#include "iceberg/new_files.h"
 
 namespace tarn::iceberg {
 

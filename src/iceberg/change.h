@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "iceberg/new_files.h"
 #include "iceberg/table.h"
 
 namespace tarn::iceberg {

@@ -1,6 +1,7 @@
 #include "iceberg/commit_checks.h"
 
 #include <algorithm>
+#include <set>
 
 #include "iceberg/errors.h"
 

@@ -5,6 +5,7 @@
 #include "base/cast.h"
 #include "base/percent_encoding.h"
 #include "iceberg/errors.h"
+#include "iceberg/new_files.h"
 #include "iceberg/values.h"
 
 namespace tarn::iceberg {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "iceberg/change.h"
+#include "iceberg/new_files.h"
 #include "iceberg/row_shredder.h"
 
 namespace tarn::iceberg {

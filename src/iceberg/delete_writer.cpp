@@ -5,6 +5,7 @@
 #include "formats/row_bitmap.h"
 #include "iceberg/data_writer.h"
 #include "iceberg/json.h"
+#include "iceberg/new_files.h"
 
 namespace tarn::iceberg {
 namespace {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "iceberg/table_files.h"
 #include "iceberg/updates.h"
+#include "iceberg/urls.h"
 
 namespace tarn::iceberg {
 namespace {

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "base/text.h"
+#include "iceberg/new_files.h"
 #include "iceberg/scan.h"
 #include "iceberg/updates.h"
 

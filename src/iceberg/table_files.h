@@ -1,18 +1,9 @@
 // From the paths that a table's metadata records to the keys of a store. No other place is ever contacted.
 #pragma once
 
-#include <atomic>
-#include <mutex>
-#include <set>
-
 #include "storage/object_store.h"
 
 namespace tarn::iceberg {
-
-// One spelling for each place, the one that other engines read: file:///, s3://, gs:// or abfss://.
-std::string standard_url(std::string_view url);
-// As Snowflake spells it.
-std::string stage_url(const std::string& standard);
 
 class TableFiles {
  public:
@@ -39,37 +30,6 @@ class TableFiles {
   std::string actual_folder_;
   std::string confined_to_;
   bool is_local_;
-};
-
-// The files of one write. They are removed when it goes, unless they are kept. Thread-safe.
-class NewFiles {
- public:
-  explicit NewFiles(TableFiles files);
-  NewFiles(const NewFiles&) = delete;
-  NewFiles& operator=(const NewFiles&) = delete;
-  ~NewFiles();
-
-  // A part for a file's name that no other has. Those of one write sort in the order of the calls.
-  std::string next_name();
-  // Its two halves. Metadata files are named as Java's library names them: some stores refuse any other name.
-  const std::string& id() const { return id_; }
-  std::uint32_t next_number() { return names_given_++; }
-  std::unique_ptr<ObjectWriter> create(const std::string& path);
-  void write(const std::string& path, std::string_view bytes);
-  // One that another engine wrote for this write.
-  void adopt(const std::string& key);
-  void keep(const std::string& path);
-  void keep_all();
-
-  // Whether a write of this process that has not ended named the file.
-  static bool is_in_flight(std::string_view key);
-
- private:
-  TableFiles files_;
-  std::string id_;
-  std::atomic<std::uint32_t> names_given_ = 0;
-  std::mutex mutex_;
-  std::set<std::string> unkept_;
 };
 
 }  // namespace tarn::iceberg

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/binary_text.h"
+#include "base/digest.h"
 #include "iceberg/update_rules.h"
 
 namespace tarn::iceberg {

@@ -7,6 +7,7 @@
 #include "base/binary_text.h"
 #include "base/calendar.h"
 #include "base/cast.h"
+#include "base/digest.h"
 #include "base/temporal_text.h"
 #include "base/text.h"
 #include "iceberg/json.h"

@@ -4,10 +4,7 @@
 
 namespace tarn::plan {
 
-std::string Environment::name_of(std::optional<ObjectId> id) const {
-  const ObjectPtr object = id ? snapshot->get(*id) : nullptr;
-  return object ? object->name.text() : "";
-}
+std::string Environment::name_of(std::optional<ObjectId> id) const { return snapshot->name_of(id); }
 
 Inside::Inside(Environment& environment, const CatalogObject& object)
     : environment_(environment), outer_location_(environment.location), outer_rights_(environment.rights) {

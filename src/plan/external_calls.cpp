@@ -7,6 +7,7 @@
 
 #include "base/binary_text.h"
 #include "base/cast.h"
+#include "base/digest.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "catalog/api_access.h"

@@ -4,10 +4,11 @@
 
 #include <cstring>
 
-#include "base/binary_text.h"
 #include "base/calendar.h"
+#include "base/digest.h"
 #include "base/percent_encoding.h"
 #include "base/sealed_text.h"
+#include "base/text.h"
 
 namespace tarn::plan {
 namespace {
@@ -69,7 +70,7 @@ std::string FileUrlMaker::scoped_url(std::string_view key) const {
 }
 
 std::string FileUrlMaker::download_url(std::string_view key, std::int64_t seconds) const {
-  return fmt::format("{}/api/downloads/{}?token={}", server_url_, percent_encoded(key.substr(key.rfind('/') + 1), "."),
+  return fmt::format("{}/api/downloads/{}?token={}", server_url_, percent_encoded(base_name(key), "."),
                      token(TokenUse::Download, key, seconds, IfExists::Keep));
 }
 

@@ -14,6 +14,7 @@
 #include "plan/catalog_contents.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 #include "plan/user_functions.h"
 #include "sql/function_text.h"
 #include "sql/parser.h"

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/binary_text.h"
+#include "base/digest.h"
 #include "base/overloaded.h"
 #include "plan/binder/binder.h"
 #include "plan/coercion.h"

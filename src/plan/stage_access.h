@@ -64,25 +64,7 @@ class StageAccess {
 // As in @DB.SCHEMA.NAME, for a named stage, a table or a user.
 std::string stage_name(const CatalogObject& stage, const CatalogSnapshot& snapshot);
 
-// Why an external table cannot be used, if its stage or file format has changed under it.
-std::optional<std::string> invalid_reason(const ExternalTableDefinition& table, const CatalogSnapshot& snapshot);
-// Each of these throws SqlError if the table is invalid.
-void require_valid(const CatalogObject& table, const CatalogSnapshot& snapshot);
-StageAccess stage_of(const CatalogObject& table, const CatalogSnapshot& snapshot, const StageStores& stores);
-const FormatSpec& format_of(const CatalogObject& table, const CatalogSnapshot& snapshot);
-
-// Throws SqlError for a format that Tarn cannot read or, in strict mode, that Snowflake would refuse.
-void require_readable(const FormatSpec& format, const Settings& settings);
-// Only the latter.
-void require_snowflakes_options(const FormatSpec& format, const Settings& settings);
 // Throws SqlError unless the stage has a directory table.
 void require_directory(const CatalogObject& stage);
 
 }  // namespace tarn::plan
-
-namespace tarn {
-
-// With no slash in front, and one at the end unless it is empty.
-std::string as_folder(std::string_view path);
-
-}  // namespace tarn

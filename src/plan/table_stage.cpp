@@ -1,6 +1,7 @@
 #include "plan/table_stage.h"
 
 #include "plan/names.h"
+#include "plan/table_sources.h"
 
 namespace tarn::plan {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/environment.h"
+#include "plan/table_sources.h"
 
 namespace tarn::plan {
 

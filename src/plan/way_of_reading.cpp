@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/binary_text.h"
+#include "base/digest.h"
 
 namespace tarn::plan {
 

@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "sandbox/sandbox.h"
-#include "sandbox/variables.h"
 
 namespace tarn::sandbox {
 namespace {
@@ -22,7 +22,7 @@ constexpr std::ptrdiff_t kAnswersBeforePath = 4;
 constexpr std::size_t kMostAnswerBytes = 1 << 20;
 
 fs::path interpreter_named(std::string name) {
-  if (name.empty()) name = variable("TARN_PYTHON");
+  if (name.empty()) name = environment_variable("TARN_PYTHON");
   if (name.empty()) name = "python3";
   std::error_code ignored;
   if (fs::is_directory(name, ignored)) return fs::absolute(name) / "bin/python3";
@@ -46,7 +46,7 @@ std::vector<std::string> ask_python(const fs::path& interpreter, const Scratch& 
     failure = process.wait_for_end();
   } catch (const ChildLost&) {  // NOLINT(bugprone-empty-catch): `failure` says so
   }
-  std::vector<std::string> answers = parts_of(scratch.read(Sandbox::kOutput, kMostAnswerBytes), '\0');
+  std::vector<std::string> answers = split_at(scratch.read(Sandbox::kOutput, kMostAnswerBytes), '\0');
   if (failure.empty() && std::ssize(answers) > kAnswersBeforePath) return answers;
   throw SqlError(errors::kUnsupported,
                  fmt::format("'{}' is no Python that Tarn can use ({}). {}", interpreter.native(), failure,

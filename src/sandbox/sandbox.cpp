@@ -7,10 +7,11 @@
 
 #include <algorithm>
 
+#include "base/environment.h"
 #include "base/plugin.h"
 #include "base/remove_tree.h"
+#include "base/text.h"
 #include "sandbox/launcher/file_rules.h"
-#include "sandbox/variables.h"
 
 namespace tarn::sandbox {
 namespace {
@@ -92,9 +93,9 @@ Launch Sandbox::confined(std::vector<std::string> arguments, const Paths& readab
   Paths installed(kSystemPaths.begin(), kSystemPaths.end());
   installed.insert(installed.end(), readable.begin(), readable.end());
   for (const char* name : {"LD_LIBRARY_PATH", "TESSDATA_PREFIX"}) {
-    if (variable(name).empty()) continue;
-    launch.environment.push_back(fmt::format("{}={}", name, variable(name)));
-    std::ranges::copy(parts_of(variable(name), ':'), std::back_inserter(installed));
+    if (environment_variable(name).empty()) continue;
+    launch.environment.push_back(fmt::format("{}={}", name, environment_variable(name)));
+    std::ranges::copy(split_at(environment_variable(name), ':'), std::back_inserter(installed));
   }
   const Paths hidden = resolved(hidden_);
   for (const fs::path& path : resolved(installed)) add_readable(path, hidden, launch.arguments);
@@ -104,7 +105,7 @@ Launch Sandbox::confined(std::vector<std::string> arguments, const Paths& readab
 }
 
 std::optional<fs::path> find_program(std::string_view name) {
-  for (const std::string& folder : parts_of(variable("PATH"), ':')) {
+  for (const std::string& folder : split_at(environment_variable("PATH"), ':')) {
     fs::path path = fs::path(folder) / name;
     if (path.is_absolute() && ::access(path.c_str(), X_OK) == 0) return path;
   }

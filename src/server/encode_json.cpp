@@ -46,16 +46,6 @@ void append_cell(std::string& out, const ColumnView& view, std::size_t row, cons
   }
 }
 
-std::vector<ColumnBuffer> read_batch(const RowSource& rows, std::size_t batch) {
-  std::vector<ColumnBuffer> buffers;
-  buffers.reserve(rows.columns().size());
-  for (std::size_t column = 0; column < rows.columns().size(); ++column) {
-    ColumnBuffer& buffer = buffers.emplace_back(rows.columns()[column].type.physical(), rows.batch_rows(batch));
-    rows.read(batch, column, buffer.writer());
-  }
-  return buffers;
-}
-
 }  // namespace
 
 std::string encode_json(const RowSource& rows, const Settings& settings, const Chunk& chunk,
@@ -63,7 +53,7 @@ std::string encode_json(const RowSource& rows, const Settings& settings, const C
   std::string out;
   out.reserve(chunk.bytes);
   for (std::size_t batch = chunk.first_batch; batch < chunk.end_batch; ++batch) {
-    const std::vector<ColumnBuffer> buffers = read_batch(rows, batch);
+    const std::vector<ColumnBuffer> buffers = rows.read_batch(batch);
     for (std::size_t row = 0; row < rows.batch_rows(batch); ++row) {
       out += out.empty() ? "[" : ",[";
       for (std::size_t column = 0; column < buffers.size(); ++column) {

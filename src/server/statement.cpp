@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/binary_text.h"
+#include "base/digest.h"
 #include "base/text.h"
 #include "server/secrets.h"
 

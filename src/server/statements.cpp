@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/binary_text.h"
+#include "base/digest.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "commands/kept_results.h"

@@ -7,6 +7,7 @@
 #include "catalog/stage_stores.h"
 #include "formats/delta/log_files.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 #include "storage/blocked_locations.h"
 
 namespace tarn::services {

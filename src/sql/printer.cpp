@@ -402,8 +402,12 @@ std::string print_expression(const ast::Expr& expr) { return print(expr); }
 
 std::string print_query(const ast::Query& query) { return print(query); }
 
+std::string spell_stage_ref(const ast::StageRef& stage) {
+  return "@" + spell_stage_name(stage) + (stage.path.empty() ? "" : "/") + stage.path;
+}
+
 std::string print_stage_ref(const ast::StageRef& stage) {
-  const std::string bare = "@" + spell_stage_name(stage) + (stage.path.empty() ? "" : "/") + stage.path;
+  const std::string bare = spell_stage_ref(stage);
   return syntax::first_token(bare).text.size() == bare.size() ? bare : print_string_literal(bare);
 }
 

@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "base/binary_text.h"
+#include "base/digest.h"
 #include "base/file_descriptor.h"
 #include "base/text.h"
 #include "storage/local_listing.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/binary_text.h"
+#include "base/digest.h"
 
 namespace tarn {
 namespace {

@@ -68,6 +68,11 @@ def test_numbers_have_room_and_columns_may_move(tarn, sales):
     assert tuples(rows) == [(1, "Oslo"), (2, "Lima")] and "NUMBER(38,0)" in ddl
 
 
+def test_a_delimiter_within_quotes_is_text(tarn, sales):
+    sales.write("a.csv", '"a;b",n\n"c;d",1\n')
+    assert table_of(tarn, "sales")[1] == [{"A_B": "c;d", "N": 1}]
+
+
 def test_one_parquet_file_under_a_given_name(tarn, sales):
     pq.write_table(
         pa.table({"id": [1], "tags": [["a"]], "Unit price": [Decimal("1.50")]}), sales.path("it's (1).parquet")

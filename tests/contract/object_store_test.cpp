@@ -9,6 +9,7 @@
 #include <functional>
 #include <thread>
 
+#include "base/digest.h"
 #include "storage/local_store.h"
 #include "support/failure.h"
 #include "support/memory_bucket.h"

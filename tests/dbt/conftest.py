@@ -2,6 +2,7 @@
 
 import os
 import sys
+from unittest import mock
 
 import pytest
 
@@ -12,6 +13,13 @@ sys.path.insert(0, PACKAGES)
 os.environ |= QUIET_CLIENTS | {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
 
 from dbt.tests.fixtures.project import *  # noqa: E402, F403
+
+
+@pytest.fixture(scope="class")
+def logs_dir(tmp_path_factory):
+    """In place of one in the checkout."""
+    with mock.patch.dict(os.environ, DBT_LOG_PATH=str(tmp_path_factory.mktemp("logs"))):
+        yield os.environ["DBT_LOG_PATH"]
 
 
 @pytest.fixture(scope="session")

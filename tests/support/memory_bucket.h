@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/binary_text.h"
+#include "base/digest.h"
 #include "storage/bucket_client.h"
 #include "storage/cloud_store.h"
 

@@ -9,6 +9,7 @@
 
 #include "base/binary_text.h"
 #include "base/calendar.h"
+#include "base/digest.h"
 #include "commands/credentials.h"
 #include "support/failure.h"
 

@@ -5,6 +5,7 @@
 
 #include "iceberg/partitioning.h"
 #include "iceberg/table_files.h"
+#include "iceberg/urls.h"
 #include "iceberg/values.h"
 
 namespace tarn::iceberg {

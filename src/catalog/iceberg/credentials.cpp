@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "iceberg/json.h"
 #include "iceberg/table_files.h"
+#include "iceberg/urls.h"
 #include "storage/cloud_plugin.h"
 
 namespace tarn {

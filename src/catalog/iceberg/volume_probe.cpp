@@ -1,6 +1,6 @@
 #include "catalog/iceberg/volume_probe.h"
 
-#include "base/binary_text.h"
+#include "base/digest.h"
 #include "iceberg/table_files.h"
 
 namespace tarn {

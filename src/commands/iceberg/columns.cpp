@@ -8,6 +8,7 @@
 #include "commands/iceberg/fields.h"
 #include "commands/results.h"
 #include "commands/tables.h"
+#include "iceberg/new_files.h"
 #include "iceberg/row_shredder.h"
 #include "iceberg/scan.h"
 #include "iceberg/updates.h"

@@ -8,6 +8,7 @@
 #include "catalog/iceberg/parameters.h"
 #include "commands/registry_turns.h"
 #include "commands/transactions.h"
+#include "iceberg/new_files.h"
 #include "iceberg/updates.h"
 #include "plan/iceberg_access.h"
 #include "plan/iceberg_definition.h"

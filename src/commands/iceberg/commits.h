@@ -4,6 +4,7 @@
 
 #include "commands/command.h"
 #include "iceberg/change.h"
+#include "iceberg/new_files.h"
 #include "iceberg/rest_catalog.h"
 
 namespace tarn {

@@ -2,7 +2,8 @@
 
 #include <ranges>
 
-#include "base/binary_text.h"
+#include "base/digest.h"
+#include "base/text.h"
 #include "catalog/iceberg/parameters.h"
 #include "commands/ddl.h"
 #include "commands/iceberg/discovery.h"
@@ -22,6 +23,7 @@
 #include "commands/trino/placement.h"
 #include "iceberg/row_shredder.h"
 #include "iceberg/updates.h"
+#include "iceberg/urls.h"
 #include "plan/iceberg_access.h"
 #include "plan/names.h"
 #include "sql/parser.h"

@@ -14,6 +14,7 @@
 #include "commands/iceberg/options.h"
 #include "commands/iceberg/volumes.h"
 #include "commands/results.h"
+#include "iceberg/new_files.h"
 #include "iceberg/updates.h"
 #include "plan/iceberg_access.h"
 #include "plan/names.h"

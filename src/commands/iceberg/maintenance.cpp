@@ -14,6 +14,7 @@
 #include "commands/transactions.h"
 #include "iceberg/differences.h"
 #include "iceberg/expiry.h"
+#include "iceberg/new_files.h"
 #include "iceberg/updates.h"
 #include "plan/iceberg_access.h"
 

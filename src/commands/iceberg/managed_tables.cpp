@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/percent_encoding.h"
+#include "base/text.h"
 #include "catalog/iceberg/parameters.h"
 #include "catalog/iceberg/volume_probe.h"
 #include "commands/ddl.h"
@@ -12,7 +13,9 @@
 #include "commands/passwords.h"
 #include "commands/registration.h"
 #include "commands/table_stage.h"
+#include "iceberg/new_files.h"
 #include "iceberg/updates.h"
+#include "iceberg/urls.h"
 #include "plan/iceberg_access.h"
 #include "plan/names.h"
 #include "sql/parser.h"

@@ -8,6 +8,7 @@
 #include "commands/iceberg/commits.h"
 #include "commands/iceberg/fields.h"
 #include "commands/results.h"
+#include "iceberg/new_files.h"
 #include "iceberg/updates.h"
 
 namespace tarn {

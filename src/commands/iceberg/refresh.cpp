@@ -1,6 +1,7 @@
 #include "commands/iceberg/refresh.h"
 
 #include "base/calendar.h"
+#include "base/text.h"
 #include "catalog/delta_tables.h"
 #include "catalog/iceberg/parameters.h"
 #include "commands/iceberg/commits.h"

@@ -11,10 +11,12 @@
 #include "commands/mirror/mirrors.h"
 #include "commands/mirror/table_over_files.h"
 #include "iceberg/commit_checks.h"
+#include "iceberg/new_files.h"
 #include "iceberg/updates.h"
 #include "plan/iceberg_access.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 
 namespace tarn {
 namespace {

@@ -13,6 +13,7 @@
 #include "engine/row_sink.h"
 #include "iceberg/data_writer.h"
 #include "iceberg/errors.h"
+#include "iceberg/new_files.h"
 #include "plan/bind_changes.h"
 #include "plan/iceberg_access.h"
 

@@ -13,6 +13,7 @@
 #include "commands/integrations.h"
 #include "commands/results.h"
 #include "iceberg/table_files.h"
+#include "iceberg/urls.h"
 #include "storage/local_store.h"
 
 namespace tarn {

@@ -7,6 +7,7 @@
 
 #include "base/overloaded.h"
 #include "base/text.h"
+#include "commands/options.h"
 #include "formats/file_format.h"
 
 namespace tarn::lint {
@@ -54,20 +55,14 @@ constexpr auto kOptionRules = std::to_array<OptionRule>({
 constexpr auto kTarnsOwnFunctions = std::to_array<std::string_view>(
     {"SCAN_ERRORS", "SYSTEM$PROPOSE_TABLE", "TABLE_PARTITIONS", "TABLE_VERSIONS", "VALIDATE_EXTERNAL_TABLE"});
 
-// Null if there is none.
-const Option* option_among(const Options& options, std::string_view name) {
-  const auto found = std::ranges::find(options, name, &Option::name);
-  return found != options.end() ? &*found : nullptr;
-}
-
 bool is_written_as(const Options& options, std::string_view name, std::string_view value) {
-  const Option* option = option_among(options, name);
+  const Option* option = option_named(options, name);
   return option != nullptr && equals_ignoring_case(option->value.text, value);
 }
 
 void check_format(Options options, SourceSpan place, const Report& report) try {
   std::erase_if(options, [](const Option& option) { return option.name == "COMMENT"; });
-  if (option_among(options, "FORMAT_NAME") != nullptr) return;
+  if (option_named(options, "FORMAT_NAME") != nullptr) return;
   if (const std::optional<std::string> own = beyond_snowflake(make_format_spec(options))) report(OnlyTarn, place, *own);
 } catch (const SqlError& error) {
   // The value of a session variable is not known.
@@ -76,7 +71,7 @@ void check_format(Options options, SourceSpan place, const Report& report) try {
 }
 
 void check_external_table(const ast::CreateExternalTable& table, const Report& report) {
-  const Option* format = option_among(table.options, "FILE_FORMAT");
+  const Option* format = option_named(table.options, "FILE_FORMAT");
   if (format != nullptr && is_written_as(format->value.group, "PARSE_HEADER", "TRUE"))
     report(OnlyTarn, format->span, "PARSE_HEADER on an external table");
   if (is_written_as(table.options, "TABLE_FORMAT", "DELTA") &&

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/binary_text.h"
+#include "base/digest.h"
 #include "base/text.h"
 #include "catalog/iceberg/parameters.h"
 #include "catalog/iceberg/tables.h"
@@ -16,7 +17,9 @@
 #include "commands/registry_turns.h"
 #include "iceberg/change.h"
 #include "iceberg/data_writer.h"
+#include "iceberg/new_files.h"
 #include "iceberg/updates.h"
+#include "iceberg/urls.h"
 
 namespace tarn {
 namespace {

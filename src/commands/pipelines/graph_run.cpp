@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "base/binary_text.h"
+#include "base/digest.h"
 #include "base/event_count.h"
 #include "commands/ddl.h"
 #include "commands/internal_session.h"

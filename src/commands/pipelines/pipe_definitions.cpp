@@ -3,6 +3,7 @@
 
 #include "base/cast.h"
 #include "base/path_pattern.h"
+#include "base/text.h"
 #include "catalog/file_diff.h"
 #include "catalog/pipes.h"
 #include "commands/ddl.h"

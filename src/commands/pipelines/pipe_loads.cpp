@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/binary_text.h"
 #include "base/calendar.h"
+#include "base/digest.h"
 #include "base/text.h"
 #include "catalog/pipes.h"
 #include "catalog/streams.h"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/binary_text.h"
 #include "base/cast.h"
+#include "base/digest.h"
 #include "base/text.h"
 #include "commands/query_records.h"
 #include "commands/transactions.h"

@@ -5,6 +5,7 @@
 #include "base/binary_text.h"
 #include "base/cast.h"
 #include "base/column_buffer.h"
+#include "base/digest.h"
 #include "base/json_text.h"
 #include "base/temporal_text.h"
 #include "commands/iceberg/fields.h"

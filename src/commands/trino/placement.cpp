@@ -17,6 +17,7 @@
 #include "commands/trino/result_rows.h"
 #include "engine/iceberg_scan.h"
 #include "iceberg/json.h"
+#include "iceberg/new_files.h"
 #include "plan/names.h"
 #include "plan/query_log.h"
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "base/binary_text.h"
+#include "base/digest.h"
 #include "engine/internal/functions.h"
 #include "engine/internal/iceberg_files.h"
 #include "engine/internal/join_filters.h"

@@ -2,8 +2,8 @@
 
 #include <duckdb/common/types/uuid.hpp>
 
-#include "base/binary_text.h"
 #include "base/calendar.h"
+#include "base/digest.h"
 #include "base/json_text.h"
 #include "base/structure.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 #include "formats/avro/encoder.h"
 
-#include "base/binary_text.h"
+#include "base/digest.h"
 #include "formats/avro/container.h"
 #include "formats/compressor.h"
 

@@ -44,11 +44,6 @@ VariantView require(VariantView object, std::string_view key, VariantTag tag) {
   return value;
 }
 
-std::optional<std::int64_t> integer_of(VariantView value) {
-  if (value.tag() != VariantTag::Integer) return std::nullopt;
-  return static_cast<std::int64_t>(value.decimal().unscaled);
-}
-
 std::string full_name(std::string_view name, std::string_view space) {
   if (name.size() + space.size() > kMostNameBytes) throw malformed("a type in its schema has too long a name");
   if (name.starts_with('.')) return std::string(name.substr(1));
@@ -59,8 +54,8 @@ void annotate(Type& type, VariantView json) {
   const VariantView annotation = json.get("logicalType");
   if (annotation.tag() != VariantTag::String) return;
   if (annotation.text() == "decimal" && (type.kind == Kind::Bytes || type.kind == Kind::Fixed)) {
-    const std::int64_t precision = integer_of(json.get("precision")).value_or(0);
-    const std::int64_t scale = integer_of(json.get("scale")).value_or(0);
+    const std::int64_t precision = integer_in(json.get("precision")).value_or(0);
+    const std::int64_t scale = integer_in(json.get("scale")).value_or(0);
     if (precision < 1 || scale < 0 || scale > precision || scale > SqlType::kMaxPrecision) return;
     type.logical = Logical::Decimal;
     type.scale = static_cast<int>(scale);
@@ -138,7 +133,7 @@ class SchemaParser {
     } else if (kind == Kind::Enum) {
       parse_symbols(type, json);
     } else {
-      const std::int64_t size = integer_of(json.get("size")).value_or(-1);
+      const std::int64_t size = integer_in(json.get("size")).value_or(-1);
       if (size < 0) throw malformed("a type in its schema lacks a valid \"size\"");
       type.size = static_cast<std::size_t>(size);
       annotate(type, json);
@@ -150,7 +145,7 @@ class SchemaParser {
     for (const VariantView field : require(json, "fields", VariantTag::Array).elements()) {
       record.names.emplace_back(require(field, "name", VariantTag::String).text());
       record.children.push_back(&parse(field.get("type"), space));
-      record.field_ids.push_back(static_cast<int>(integer_of(field.get("field-id")).value_or(-1)));
+      record.field_ids.push_back(static_cast<int>(integer_in(field.get("field-id")).value_or(-1)));
     }
   }
 

@@ -1,6 +1,6 @@
 #include "formats/delta/deletion_vector.h"
 
-#include "base/binary_text.h"
+#include "base/digest.h"
 #include "formats/delta/members.h"
 #include "formats/delta/paths.h"
 #include "formats/row_bitmap.h"

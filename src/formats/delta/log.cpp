@@ -214,7 +214,7 @@ void Log::replay_checkpoint(const ObjectInfo& file, Replay& replay) const {
       const std::string path = required_text(action, "path");
       // They are always in this folder, wherever the table was when their paths were written.
       const std::optional<std::string> key =
-          key_of_path(path.substr(path.rfind('/') + 1), fmt::format("{}{}_sidecars/", root_, kLogFolder), store_);
+          key_of_path(base_name(path), fmt::format("{}{}_sidecars/", root_, kLogFolder), store_);
       if (!key) throw outside_stage(path);
       sidecars.push_back(*key);
     } else if (kind != "remove") {

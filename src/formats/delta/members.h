@@ -21,11 +21,6 @@ inline std::string_view text_or_empty(VariantView value) {
   return value.tag() == VariantTag::String ? value.text() : std::string_view();
 }
 
-inline std::optional<std::int64_t> integer_in(VariantView value) {
-  if (value.tag() != VariantTag::Integer) return std::nullopt;
-  return static_cast<std::int64_t>(value.decimal().unscaled);
-}
-
 inline std::string required_text(VariantView object, std::string_view key) {
   const std::string_view text = text_or_empty(object.get(key));
   if (text.empty()) throw bad_member(key);

@@ -140,7 +140,9 @@ class Proposer {
       csv::Dialect tried = without_escapes(delimiter);
       const csv::Layout quoted(head, tried);
       tried.quote.reset();
-      return std::max(merit(quoted), quoted.fault_count > 0 ? merit({head, tried}) : 0);
+      // Between equals, a delimiter that has no need to ignore the quotes wins.
+      const std::size_t unquoted = quoted.fault_count > 0 ? merit({head, tried}) : 0;
+      return std::max(2 * merit(quoted), unquoted > 0 ? 2 * unquoted - 1 : 0);
     };
     constexpr std::array kDelimiters = {"\t", ";", "|", ","};
     std::array<std::size_t, kDelimiters.size()> merits{};

@@ -8,6 +8,7 @@
 #include "plan/coercion.h"
 #include "plan/errors.h"
 #include "plan/functions/function.h"
+#include "sql/printer.h"
 
 namespace tarn::plan {
 namespace {
@@ -39,15 +40,6 @@ void check_clauses(const Function& function, const ast::Call& call) {
             "takes no named arguments");
 }
 
-std::string stage_ref_text(const ast::StageRef& stage) {
-  ObjectName schema = stage.name;
-  if (!schema.empty()) schema.parts.pop_back();
-  const std::string name = stage.kind == ast::StageRef::Kind::User ? "~" : stage.name.last().sql();
-  return fmt::format("@{}{}{}{}{}{}", schema.sql(), schema.empty() ? "" : ".",
-                     stage.kind == ast::StageRef::Kind::Table ? "%" : "", name, stage.path.empty() ? "" : "/",
-                     stage.path);
-}
-
 Exprs bind_arguments(Binder& binder, const Function& function, const ast::Call& call, const Scope& scope) {
   if (is_count_of_rows(call)) return {boolean_constant(true)};
   Exprs args;
@@ -65,7 +57,7 @@ Exprs bind_arguments(Binder& binder, const Function& function, const ast::Call& 
     } else if (const auto* stage = std::get_if<ast::StageRef>(&argument.value->node);
                stage != nullptr && args.size() < function.arguments.size() &&
                function.arguments[args.size()] == Arg::Stage) {
-      args.push_back(text_constant(stage_ref_text(*stage)));
+      args.push_back(text_constant(spell_stage_ref(*stage)));
     } else if (args.size() < function.arguments.size() && function.arguments[args.size()] == Arg::Lambda) {
       bind_lambda(binder, *argument.value, scope, args);
     } else {

@@ -11,6 +11,7 @@
 #include "plan/names.h"
 #include "plan/operators.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 #include "plan/way_of_reading.h"
 #include "sql/parser.h"
 

@@ -1,5 +1,6 @@
 #include "plan/binder/infer_schema.h"
 
+#include "base/text.h"
 #include "catalog/delta_tables.h"
 #include "formats/avro/reader.h"
 #include "formats/inference/merging.h"
@@ -7,6 +8,7 @@
 #include "formats/inference/sampling.h"
 #include "formats/orc/reader.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 #include "sql/keywords.h"
 #include "sql/lexer.h"
 #include "sql/printer.h"

@@ -17,6 +17,7 @@
 #include "plan/iceberg_access.h"
 #include "plan/operators.h"
 #include "plan/stream_reads.h"
+#include "plan/table_sources.h"
 
 namespace tarn::plan {
 namespace {

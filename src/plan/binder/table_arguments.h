@@ -81,6 +81,14 @@ class Arguments {
     return value_as(name, SqlType::text()).transform([](const Value& given) { return given.as_bytes(); });
   }
 
+  // Of a history.
+  std::size_t result_limit() const {
+    const Int128 limit = value_as("RESULT_LIMIT", SqlType::number()).transform(&Value::as_integer).value_or(100);
+    if (limit >= 1 && limit <= 10'000) return static_cast<std::size_t>(limit);
+    throw errors::invalid_option_value("RESULT_LIMIT", fmt::to_string(limit), "a number from 1 to 10000")
+        .at(written("RESULT_LIMIT").span);
+  }
+
   Binder& binder;
 
  private:

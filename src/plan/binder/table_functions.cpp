@@ -24,6 +24,7 @@
 #include "plan/names.h"
 #include "plan/stage_access.h"
 #include "plan/table_function_names.h"
+#include "plan/table_sources.h"
 #include "sql/session_context.h"
 
 namespace tarn::plan {

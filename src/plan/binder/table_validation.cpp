@@ -3,6 +3,7 @@
 #include "formats/csv/dialect.h"
 #include "plan/duckdb_emitter.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 
 namespace tarn::plan {
 namespace {

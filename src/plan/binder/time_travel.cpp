@@ -15,6 +15,7 @@
 #include "plan/iceberg_access.h"
 #include "plan/query_log.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 
 namespace tarn::plan {
 namespace {

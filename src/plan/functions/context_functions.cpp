@@ -113,6 +113,7 @@ void add_context_functions(FunctionRegistry& functions) {
     const ObjectPtr reader = call.environment.snapshot->get(call.environment.principal.user);
     return nullable_text(reader && reader->kind() == ObjectKind::Recipient ? reader->name.text() : "TARN");
   });
+  add("SYSTEM$CLIENT_VERSION_INFO", fixed_text("[]"));  // Tarn asks for no version of any client
   add("CURRENT_VERSION", fixed_text(TARN_VERSION));
   functions.add(
       {.names = {"LAST_QUERY_ID"}, .arguments = {Arg::Integer}, .optional = 1, .bind = [](FunctionCall& call) {

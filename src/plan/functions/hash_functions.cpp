@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "base/binary_text.h"
+#include "base/digest.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "plan/coercion.h"

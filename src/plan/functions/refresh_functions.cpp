@@ -9,6 +9,7 @@
 #include "plan/functions/status_json.h"
 #include "plan/names.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 #include "sql/parser.h"
 
 namespace tarn::plan {

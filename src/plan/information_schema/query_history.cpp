@@ -9,7 +9,6 @@ namespace {
 
 using Outcome = QueryRecord::Outcome;
 
-constexpr std::size_t kDefaultLimit = 100;
 constexpr SqlType kText = SqlType::text();
 constexpr SqlType kNumber = SqlType::number();
 constexpr SqlType kInstant = SqlType::timestamp_ltz(3);
@@ -76,15 +75,9 @@ RowSourcePtr as_rows(std::vector<QueryRecord> found, std::int64_t now_nanos) {
       });
 }
 
-Value argument_as(const Arguments& arguments, const std::string& name, const SqlType& type) {
-  if (!arguments.has(name)) return {};
-  const auto [given_type, given] = arguments.value(name);
-  return cast_value(given, given_type, type, arguments.binder.settings());
-}
-
 // A name in a string is folded to upper case, unless it is in double quotes.
 std::string name_argument(const Arguments& arguments, const std::string& name, const std::string& otherwise) {
-  const Value given = argument_as(arguments, name, kText);
+  const Value given = arguments.value_as(name, kText).value_or(Value());
   if (given.is_null()) return otherwise;
   try {
     return parse_object_name(given.as_bytes()).last().text();
@@ -95,11 +88,7 @@ std::string name_argument(const Arguments& arguments, const std::string& name, c
 
 RowSourcePtr history(const Arguments& arguments, const std::function<bool(const QueryRecord&)>& is_wanted) {
   const Environment& environment = arguments.binder.environment;
-  const Value given_limit = argument_as(arguments, "RESULT_LIMIT", kNumber);
-  const Int128 limit = given_limit.is_null() ? kDefaultLimit : given_limit.as_integer();
-  if (limit < 1 || limit > Int128{QueryLog::kMostRecords}) {
-    throw errors::invalid_option_value("RESULT_LIMIT", fmt::to_string(limit), "a number from 1 to 10000");
-  }
+  const std::size_t limit = arguments.result_limit();
   const std::optional<Int128> start = arguments.instant("END_TIME_RANGE_START");
   const std::optional<Int128> end = arguments.instant("END_TIME_RANGE_END");
   const auto is_in_range = [&](const QueryRecord& record) {
@@ -109,7 +98,7 @@ RowSourcePtr history(const Arguments& arguments, const std::function<bool(const 
   const auto passes = [&](const QueryRecord& record) {
     return is_in_range(record) && is_wanted(record) && may_oversee(record, Privilege::Monitor, environment);
   };
-  return as_rows(environment.query_log.latest(static_cast<std::size_t>(limit), passes), environment.now_nanos);
+  return as_rows(environment.query_log.latest(limit, passes), environment.now_nanos);
 }
 
 }  // namespace
@@ -119,7 +108,7 @@ RowSourcePtr query_history(const Arguments& arguments) {
 }
 
 RowSourcePtr query_history_by_session(const Arguments& arguments) {
-  const Value given = argument_as(arguments, "SESSION_ID", kNumber);
+  const Value given = arguments.value_as("SESSION_ID", kNumber).value_or(Value());
   const Int128 session = given.is_null() ? arguments.binder.environment.session : given.as_integer();
   return history(arguments, [&](const QueryRecord& record) { return record.session == session; });
 }

@@ -6,6 +6,7 @@
 #include "iceberg/scan.h"
 #include "plan/iceberg_access.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 
 namespace tarn::plan {
 namespace {

@@ -126,13 +126,8 @@ RowSourcePtr history_rows(std::vector<TaskRun> found) {
 }  // namespace
 
 RowSourcePtr task_history(const Arguments& arguments) {
-  constexpr Int128 kMostRows = 10'000;
   const Environment& environment = arguments.binder.environment;
-  const Int128 limit =
-      arguments.value_as("RESULT_LIMIT", SqlType::number()).transform(&Value::as_integer).value_or(100);
-  if (limit < 1 || limit > kMostRows)
-    throw errors::invalid_option_value("RESULT_LIMIT", format_decimal({limit}), "a number from 1 to 10000")
-        .at(arguments.written("RESULT_LIMIT").span);
+  const std::size_t limit = arguments.result_limit();
   const Int128 oldest = environment.now_nanos - task_runs::kDaysKept * kNanosPerDay;
   const Int128 start = arguments.instant("SCHEDULED_TIME_RANGE_START").value_or(oldest);
   if (start < oldest - kNanosPerHour)  // seven days of the calendar may hold a change of the clocks
@@ -147,9 +142,9 @@ RowSourcePtr task_history(const Arguments& arguments) {
   std::ranges::sort(runs, std::greater(), &TaskRun::scheduled_nanos);
   task_runs::visit(environment.connection, environment.activity, start, end, [&](TaskRun run) {
     if (filter.passes(run)) runs.push_back(std::move(run));
-    return std::ssize(runs) < limit;
+    return runs.size() < limit;
   });
-  runs.resize(std::min(runs.size(), static_cast<std::size_t>(limit)));
+  runs.resize(std::min(runs.size(), limit));
   return history_rows(std::move(runs));
 }
 

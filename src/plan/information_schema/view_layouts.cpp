@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "plan/catalog_contents.h"
 #include "plan/stage_access.h"
+#include "plan/table_sources.h"
 #include "plan/user_functions.h"
 
 namespace tarn::plan::information_schema {

@@ -37,7 +37,7 @@ class PathLevels {
  public:
   explicit PathLevels(const std::vector<std::string>& paths) {
     for (const std::string& path : paths) {
-      const auto parts = std::views::split(path, '/') | std::ranges::to<Level>();
+      const auto parts = split_at(path, '/');
       if (levels_.empty()) levels_.resize(parts.size());
       if (parts.size() != levels_.size()) {
         levels_.clear();

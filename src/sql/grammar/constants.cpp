@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/text.h"
+#include "base/whole_number.h"
 #include "sql/grammar/rules.h"
 #include "sql/grammar/variables.h"
 #include "sql/token_values.h"
@@ -18,10 +19,8 @@ constexpr auto kIntervalUnits =
                                      "MILLISECOND", "MICROSECOND", "NANOSECOND"});
 
 std::size_t to_whole_number(std::string_view digits, std::string_view what, std::size_t least, std::size_t most) {
-  std::size_t number = 0;
-  const char* end = digits.data() + digits.size();
-  const std::from_chars_result parsed = std::from_chars(digits.data(), end, number);
-  if (parsed.ec == std::errc() && parsed.ptr == end && number >= least && number <= most) return number;
+  const std::optional<std::size_t> number = whole_number<std::size_t>(digits);
+  if (number && *number >= least && *number <= most) return *number;
   throw syntax_error("invalid " + std::string(what) + " " + abbreviate(digits) + ", expected a whole number from " +
                          std::to_string(least) + " to " + std::to_string(most),
                      {});
