@@ -73,6 +73,12 @@ def test_a_delimiter_within_quotes_is_text(tarn, sales):
     assert table_of(tarn, "sales")[1] == [{"A_B": "c;d", "N": 1}]
 
 
+@pytest.mark.parametrize(("count", "cause"), [(3, "'Total'"), (300, "a later value")])
+def test_a_line_of_totals_is_doubted(tarn, sales, count, cause):
+    sales.write("a.csv", "id,amount\n" + "".join(f"{n},1\n" for n in range(count)) + f"Total,{count}\n")
+    assert f"ID is text because of {cause}" in tarn.run("infer", "sales").stdout.splitlines()[0]
+
+
 def test_one_parquet_file_under_a_given_name(tarn, sales):
     pq.write_table(
         pa.table({"id": [1], "tags": [["a"]], "Unit price": [Decimal("1.50")]}), sales.path("it's (1).parquet")

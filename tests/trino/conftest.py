@@ -19,9 +19,9 @@ os.environ |= QUIET_CLIENTS
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     workers = int(os.environ.get("TARN_TRINO_WORKERS", "2"))
-    with minio(tmp_path_factory.mktemp("minio")) as port:
-        with site_on(Bucket(port), tmp_path_factory.mktemp("site"), workers) as made:
-            yield made
+    folder = tmp_path_factory.mktemp
+    with minio(folder("minio")) as port, site_on(Bucket(port), folder("site"), workers) as made:
+        yield made
 
 
 @pytest.fixture

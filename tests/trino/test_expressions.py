@@ -53,7 +53,7 @@ for n in (-9, -2, 0, 1, 3, 20):
 UNITS = ("YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND", "MILLISECOND")
 CALENDAR = [text.format(unit) for unit in UNITS for text in ("DATEDIFF({}, A, B)", "DATEADD({}, -13, A)")]
 CALENDAR += [f"DATE_TRUNC({unit}, A)" for unit in UNITS[:5]] + [f"LAST_DAY(A, '{unit}')" for unit in UNITS[:4]]
-CALENDAR += [f"{name}(A)" for name in "YEAR QUARTER MONTH WEEK WEEKISO YEAROFWEEK DAY DAYOFWEEK DAYOFWEEKISO".split()]
+CALENDAR += [f"{name}(A)" for name in (*UNITS[:5], "WEEKISO", "YEAROFWEEK", "DAYOFWEEK", "DAYOFWEEKISO")]
 CALENDAR += ["DAYOFYEAR(A)", "DAYNAME(A)", "MONTHNAME(A)", "A::TEXT", "TO_CHAR(A, 'DD/MM/YYYY')", "A::TIMESTAMP_LTZ"]
 CALENDAR += ["DATE_PART(EPOCH_SECOND, A)", "A + INTERVAL '1 month, 2 days'", "A::DATE", "A::TIMESTAMP(0)"]
 CLOCK = ["HOUR(A)", "MINUTE(A)", "SECOND(A)", "A::TIME", "A::TIMESTAMP(2)", "A::TIMESTAMP(3)", "DATE_TRUNC(HOUR, A)"]

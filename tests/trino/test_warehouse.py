@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pyarrow as pa
 import pytest
@@ -151,6 +152,45 @@ def test_cancel_reaches_trino(site, db):
         db.local(f"SELECT SYSTEM$CANCEL_ALL_QUERIES({session})")
         assert "000604" in str(asked.exception())
     assert eventually(lambda: site.cluster.query(trino_id).get("errorCode"))["name"] == "USER_CANCELED"
+
+
+@pytest.mark.parametrize(
+    ("login", "header"),
+    [("USER = 'etl' PASSWORD = 'hidden-1'", "Basic ZXRsOmhpZGRlbi0x"), ("TOKEN = 'hidden-1'", "Bearer hidden-1")],
+)
+def test_credentials_go_only_to_their_server(db, login, header):
+    seen = []
+
+    class Doorman(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            seen.append(self.headers["Authorization"])
+            self.send_error(401)
+
+    create_numbers(db)
+    with HTTPServer(("127.0.0.1", 0), Doorman) as server, ThreadPoolExecutor() as pool:
+        url = f"http://127.0.0.1:{server.server_port}"
+        db.big(f"CREATE WAREHOUSE {db.name} ENGINE = TRINO URL = '{url}' {login}")
+        for change in ("COMMENT = 'same server'", f"URL = '{url}/other'"):
+            db.big(f"ALTER WAREHOUSE {db.name} SET {change}")
+            pool.submit(server.handle_request)
+            with pytest.raises(StatementError, match=f"{FAILED}.*was not let in"):
+                db.big("SELECT N FROM NUMBERS")
+    assert seen == [header, None]
+    history = "SELECT QUERY_TEXT FROM TABLE(INFORMATION_SCHEMA.QUERY_HISTORY())"
+    assert "hidden-1" not in str(db.big("SHOW WAREHOUSES") + db.big(history))
+
+
+def test_a_task_runs_on_its_warehouse(db):
+    create_numbers(db)
+    db.local(
+        "CREATE ICEBERG TABLE T (N LONG) CATALOG = 'SNOWFLAKE'",
+        "CREATE TASK ADD_UP WAREHOUSE = BIG AS INSERT INTO T SELECT SUM(N) FROM NUMBERS",
+        "EXECUTE TASK ADD_UP",
+    )
+    done = "SELECT QUERY_ID FROM TABLE(INFORMATION_SCHEMA.TASK_HISTORY(TASK_NAME => 'ADD_UP')) WHERE COMPLETED_TIME IS NOT NULL"
+    [(query_id,)] = eventually(lambda: db.local(done))
+    assert db.local("SELECT N FROM T") == [(499500,)] and db.trino_id(query_id)
 
 
 def test_a_cluster_that_is_not_set_up_is_named(site, db):

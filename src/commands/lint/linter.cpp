@@ -144,7 +144,8 @@ class Linter {
       check_body(task->condition, piece, false);
       check_body(task->body, piece, true);
     }
-    if (const auto* rename = std::get_if<ast::Rename>(&statement); rename != nullptr && rename->target.kind == ObjectKind::Function)
+    if (const auto* rename = std::get_if<ast::Rename>(&statement);
+        rename != nullptr && rename->target.kind == ObjectKind::Function)
       created_functions_.insert(rename->new_name.last());
     if (const auto* pipe = std::get_if<ast::CreatePipe>(&statement)) check_body(pipe->copy, piece, true);
     const auto* immediate = std::get_if<ast::ExecuteImmediate>(&statement);

@@ -95,7 +95,8 @@ class FileTableDescriber {
     std::unordered_map<std::string, std::shared_ptr<const KnownFooter>> footers;
     std::vector<ObjectInfo> unread;
     for (const FileEntry& file : files_) {
-      if (!(footers[file.object.key] = cache.find<KnownFooter>(cache_key(file.object)))) unread.push_back(file.object);
+      const auto& known = footers[file.object.key] = cache.find<KnownFooter>(cache_key(file.object));
+      if (!known) unread.push_back(file.object);
     }
     std::map<std::string, std::shared_ptr<const iceberg::Fields>> layouts;
     const auto remember = [&](const ObjectInfo& file, std::int64_t rows, const iceberg::Fields& columns) {

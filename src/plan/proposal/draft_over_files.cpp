@@ -102,7 +102,7 @@ std::string creation_over_files(const TableDraft& draft, const std::optional<std
 
 }  // namespace
 
-Sources draft_over_files(TableDraft& draft, std::vector<ObjectInfo> files, bool is_one_file) {
+Sources draft_over_files(TableDraft& draft, std::vector<ObjectInfo>& files, bool is_one_file) {
   TableProposal& proposal = draft.proposal;
   const Environment& environment = draft.binder.environment;
   const std::optional<std::string> pattern =

@@ -23,7 +23,7 @@ struct TableDraft {
 };
 
 // Each fills in the proposal, all but its rows, and returns the scan that gives them.
-Sources draft_over_files(TableDraft& draft, std::vector<ObjectInfo> files, bool is_one_file);
+Sources draft_over_files(TableDraft& draft, std::vector<ObjectInfo>& files, bool is_one_file);
 Sources draft_over_delta(TableDraft& draft);
 Sources draft_over_iceberg(TableDraft& draft);
 

@@ -6,6 +6,7 @@
 
 #include "base/cast.h"
 #include "base/json_text.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "formats/delta/log_files.h"
 #include "formats/scan.h"
@@ -23,6 +24,24 @@ std::optional<std::string> shown_cell(const Value& value, const SqlType& type, c
   if (value.is_null()) return std::nullopt;
   if (type.is_semi_structured()) return format_json(VariantView(value.as_bytes()), JsonStyle::Compact, settings);
   return cast_value(value, type, SqlType::text(), settings).as_bytes();
+}
+
+// A line of units, or of totals, makes text of a column of numbers.
+void doubt_text_among_numbers(TableProposal& proposal) {
+  for (std::size_t i = 0; i < proposal.columns.size(); ++i) {
+    std::size_t numbers = 0;
+    std::vector<std::string> others;
+    for (const std::optional<std::string>& cell :
+         proposal.rows | std::views::transform([i](const auto& row) { return row[i]; })) {
+      if (cell && is_number_text(*cell)) ++numbers;
+      if (cell && !is_number_text(*cell)) others.push_back(*cell);
+    }
+    if (proposal.columns[i].type.is(TypeId::Text) && numbers > others.size() && !proposal.columns[i].is_partition) {
+      proposal.doubts.push_back(fmt::format("{} is text because of {}, though it starts with numbers.",
+                                            proposal.columns[i].name,
+                                            others.empty() ? "a later value" : "'" + abbreviate(others[0]) + "'"));
+    }
+  }
 }
 
 void add_first_rows(TableDraft& draft, const Sources& scan) try {
@@ -99,7 +118,8 @@ TableProposal propose_table(const ast::StageRef& location, ObjectName name, cons
     throw SqlError(errors::kStorage, fmt::format("There are no files with data in {}/{}.", stage.name(), path));
   add_first_rows(draft, is_delta     ? draft_over_delta(draft)
                         : is_iceberg ? draft_over_iceberg(draft)
-                                     : draft_over_files(draft, std::move(files), file.has_value()));
+                                     : draft_over_files(draft, files, file.has_value()));
+  if (draft.proposal.kind == "CSV") doubt_text_among_numbers(draft.proposal);
   return std::move(draft.proposal);
 }
 

@@ -46,7 +46,7 @@ std::string compared(Comparison op, const Call& call) {
   const bool left = may_be_nan(*call.expr.args[0]);
   const bool right = may_be_nan(*call.expr.args[1]);
   const bool is_about_order = op >= Comparison::Less && op <= Comparison::GreaterOrEqual;
-  const std::string plain = fmt::format("({} {} {})", call.args[0], comparison_sql(op), call.args[1]);
+  std::string plain = fmt::format("({} {} {})", call.args[0], comparison_sql(op), call.args[1]);
   if (op >= Comparison::Distinct || !(is_about_order ? left || right : left && right)) return plain;
   if (!left || !right) {
     const bool wants_greater = (op >= Comparison::Greater) == left;
