@@ -6,8 +6,8 @@
 
 namespace tarn::server {
 
-// An empty body is an empty object. Throws HttpError or SqlError.
-iceberg::Json json_body(HttpRequest& request);
+// Throws HttpError or SqlError.
+iceberg::Json json_body(HttpRequest& request, bool may_be_empty = false);
 HttpResponse json_reply(const iceberg::Json& body, int status = 200);
 
 }  // namespace tarn::server

@@ -92,7 +92,7 @@ HttpResponse table_version(const ServedShares& shares, HttpRequest& request) {
 
 // Its hints of predicates and limits may be ignored, and are.
 HttpResponse table_files(const ServedShares& shares, HttpRequest& request) {
-  const Json body = json_body(request);
+  const Json body = json_body(request, true);
   for (const char* name : {"version", "timestamp", "startingVersion", "endingVersion"}) {
     if (!iceberg::member(body, name).is_null()) throw no_history();
   }

@@ -15,7 +15,7 @@ CONNECTOR_HOME = tempfile.TemporaryDirectory()
 os.environ |= QUIET_CLIENTS | {"SNOWFLAKE_HOME": CONNECTOR_HOME.name}
 sys.path.insert(0, python_packages(f"connector-{CONNECTOR}"))
 
-collect_ignore = ["test_sqlalchemy.py"] if CONNECTOR == 4 else []
+collect_ignore = ["test_sqlalchemy.py" if CONNECTOR == 4 else "test_python_api.py"]
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from snowflake.core.stage import AwsCredentials, Stage, StageDirectoryTable, Sta
 from snowflake.core.task import Cron, Task  # noqa: E402
 from snowflake.core.task.dagv1 import DAG, DAGOperation, DAGTask  # noqa: E402
 
-pytestmark = [pytest.mark.once, pytest.mark.filterwarnings("error::UserWarning", "ignore::DeprecationWarning")]
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::DeprecationWarning")
 AWKWARD = 'it\'s \\ "odd"; --'
 
 

@@ -188,7 +188,7 @@ def test_a_task_runs_on_its_warehouse(db):
         "CREATE TASK ADD_UP WAREHOUSE = BIG AS INSERT INTO T SELECT SUM(N) FROM NUMBERS",
         "EXECUTE TASK ADD_UP",
     )
-    done = "SELECT QUERY_ID FROM TABLE(INFORMATION_SCHEMA.TASK_HISTORY(TASK_NAME => 'ADD_UP')) WHERE COMPLETED_TIME IS NOT NULL"
+    done = "SELECT QUERY_ID FROM TABLE(TASK_HISTORY(TASK_NAME => 'ADD_UP')) WHERE COMPLETED_TIME IS NOT NULL"
     [(query_id,)] = eventually(lambda: db.local(done))
     assert db.local("SELECT N FROM T") == [(499500,)] and db.trino_id(query_id)
 
