@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 from pyarrow.fs import S3FileSystem, copy_files
@@ -83,6 +84,7 @@ def catalog_costs(server: Served, token: str) -> list[Figure]:
 
 
 def run(context: Context) -> list[Figure]:
+    context = replace(context, scale=2 * context.scale)  # on two cores, query 21 then takes ten seconds
     with minio(context.new_folder()) as port, served(context, context.new_folder()) as server:
         endpoint, url = f"http://127.0.0.1:{port}", f"http://127.0.0.1:{server.connection.port}"
         load_tables(context, server, endpoint)
