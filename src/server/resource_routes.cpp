@@ -26,7 +26,7 @@ int status_for(ErrorKind kind) {
 }
 
 // A driver's session has its role and its temporary objects. Any other caller gets a session for the request.
-ClientPtr client_of(const Service& service, const HttpRequest& request) {
+ClientPtr resource_client(const Service& service, const HttpRequest& request) {
   if (const std::string token = token_of(request); Sessions::is_session_token(token))
     return service.sessions.find(token);
   const SessionStart start{.identity = identify(service, request),
@@ -63,7 +63,7 @@ class ResourceRoutes {
                        [&service = service_, kind = kind_, pattern, handle = std::move(handle)](HttpRequest& request) {
                          try {
                            const ResourceApi api(
-                               std::bind_front(run_to_its_end, std::cref(service), client_of(service, request)),
+                               std::bind_front(run_to_its_end, std::cref(service), resource_client(service, request)),
                                [&](const std::string& name) { return request.query(name); });
                            return json_reply(handle(api, resource_in(request, kind, pattern), request));
                          } catch (const SqlError& error) {

@@ -131,9 +131,8 @@ std::vector<Row> snapshot_rows(const iceberg::Metadata& metadata) {
 std::vector<Row> delta_commit_rows(const CatalogObject& table, const Environment& environment) {
   constexpr std::size_t kMostCommits = 1000;
   const IcebergLink* link = table.iceberg();
-  if (link != nullptr) require_storage_rights(table, environment.snapshot);
   const std::shared_ptr<const ObjectStore> store =
-      link != nullptr ? environment.catalog.iceberg().volume_files(link->volume, *environment.snapshot).store()
+      link != nullptr ? delta_store_of(table, environment)
                       : stage_of(table, *environment.snapshot, environment.catalog.stores()).store();
   const delta::Log log(*store, link != nullptr ? link->folder : table.as<ExternalTableDefinition>().path, {},
                        environment.activity);
