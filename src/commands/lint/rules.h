@@ -1,5 +1,5 @@
 // What Tarn refuses after parsing, and what it accepts beyond Snowflake, as far as the text alone shows it.
-// tests/clients/test_lint.py holds these to what the statements do when they run.
+// tests/clients/test_lint.py holds most refusals, and a few of the extensions, to what the statements do when they run.
 #pragma once
 
 #include <functional>
